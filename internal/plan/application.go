@@ -34,6 +34,7 @@ func (c *comparison) application(ctx context.Context, before, after *preview.App
 		app.Action = Changed
 	}
 	if now.Set != nil && app.Action != Unchanged {
+		c.hideInputs(placeOfApp(now), oldSpec, newSpec)
 		app.Diff = unified(oldSpec, newSpec)
 	}
 	var differs bool
@@ -198,6 +199,7 @@ func (c *comparison) object(before, after state) *Object {
 			return change
 		}
 	}
+	c.hideInputs(placeOf(now), old, current)
 	// A change that takes an annotation off the list of those to hide must not show it.
 	const sensitive = "resource.sensitive.mask.annotations"
 	shown := redact.Objects(map[string]string{sensitive: c.base.Settings.Value(sensitive) + "," + c.head.Settings.Value(sensitive)}, old, current)

@@ -247,6 +247,7 @@ type side struct {
 	objects map[place]*preview.Object
 	sets    map[string]*preview.Set
 	claims  map[claim]bool
+	secrets map[place]secrets
 }
 
 // claim is an Application's wish for an object.
@@ -256,7 +257,7 @@ type claim struct {
 }
 
 func newSide(tree *preview.Tree) *side {
-	s := &side{Tree: tree, objects: map[place]*preview.Object{}, sets: map[string]*preview.Set{}, claims: map[claim]bool{}}
+	s := &side{Tree: tree, objects: map[place]*preview.Object{}, sets: map[string]*preview.Set{}, claims: map[claim]bool{}, secrets: secretsBelow(tree)}
 	for _, app := range tree.Apps {
 		for _, object := range app.Objects {
 			// The roots come first, so an Application that holds one of their objects too is its owner.

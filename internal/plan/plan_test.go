@@ -133,6 +133,19 @@ func TestPlans(t *testing.T) {
 			change: files{"web/a.yaml": ""},
 			want:   []string{"deleted ConfigMap shop/a", "web@in-cluster changed: removed ConfigMap shop/a;"},
 		},
+		"a Secret's value in an Application's Helm values": {
+			base:   files{"apps/db.yaml": app("db", `path: db, helm: {values: "user: an old name\ntag: visible"}`, "", "")},
+			change: files{"apps/db.yaml": app("db", `path: db, helm: {values: "tag: visible", parameters: [{name: user, value: second-user}]}`, "", "")},
+			want:   []string{"db@in-cluster changed: changed Secret shop/db;", "root@in-cluster changed: changed Application argocd/db;"},
+			says:   []string{"user: ++++++++\n", "value: ++++++++++++\n", "tag: visible"},
+			hides:  []string{"old name", "second-user"},
+		},
+		"a Secret's value in a set's template": {
+			change: files{"apps/dbs.yaml": strings.NewReplacer("teams", "dbs", `path: "{{path}}"`, "path: db, helm: {valuesObject: {user: third-user}}").Replace(
+				set("{list: {elements: [{path.basename: db}]}}"))},
+			want:  []string{"team-db@edge added: added Pod team/db; added Secret team/db;", "root@in-cluster changed: added ApplicationSet argocd/dbs;"},
+			hides: []string{"third-user"},
+		},
 		"Prune=false": {
 			change: files{"web/b.yaml": ""},
 			want:   []string{"left ConfigMap shop/b", "web@in-cluster changed: removed ConfigMap shop/b;"},
