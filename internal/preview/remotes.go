@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/checkout"
 	"github.com/kedge-cd/kedge/internal/rpc/repov1"
 	"github.com/kedge-cd/kedge/internal/source"
@@ -94,7 +95,8 @@ func (r *remotes) archives() (*fetch.Fetcher, error) {
 
 func (r *remotes) resolve(ctx context.Context, repo *repov1.Repository, target *repov1.Target) (*repov1.Resolution, error) {
 	url := repo.GetUrl()
-	key := [5]string{"resolve", url, target.GetChart(), target.GetRevision(), target.GetTagPrefix()}
+	// A later pass may know the repository's Secret, and so another way to reach it.
+	key := [5]string{"resolve", application.Digest(repo), target.GetChart(), target.GetRevision(), target.GetTagPrefix()}
 	found, err := once(&r.answers, key, func() (*repov1.Resolution, error) {
 		if err := r.reach(url); err != nil {
 			return nil, err
@@ -141,7 +143,7 @@ func (r *remotes) tree(ctx context.Context, repo *repov1.Repository, chart, revi
 	if err := r.reach(url); err != nil {
 		return nil, explainRemote(url, err)
 	}
-	key := [4]string{"tree", url, chart, revision}
+	key := [4]string{"tree", application.Digest(repo), chart, revision}
 	// A host that failed is not asked again for each Application.
 	if failure, failed := r.answers.Load(key); failed {
 		return nil, failure.(error)
