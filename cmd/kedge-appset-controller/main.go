@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/klog/v2"
 
+	"github.com/kedge-cd/kedge/internal/lease"
 	"github.com/kedge-cd/kedge/internal/process"
 	"github.com/kedge-cd/kedge/services/appsetcontroller"
 )
@@ -39,7 +40,8 @@ func main() {
 	param(flags.Func, "scm-proxy-url", "scm.proxy.url", "a proxy for code hosts")
 	param(flags.Func, "scm-no-proxy", "scm.no.proxy", "hosts to reach without that proxy")
 	param(flags.Func, "max-resources-status-count", "status.max.resources.count", "how many Applications a set's status lists (default 5000)")
-	param(flags.BoolFunc, "enable-leader-election", "enable.leader.election", "work only while holding a Lease, so that several replicas can run")
+	param(flags.BoolFunc, "enable-leader-election", "enable.leader.election", "work only while holding a Lease, so that several replicas can run (default true)")
+	lease.BindDuration(flags, &config.LeaseDuration)
 	process.Main(flags, &config.Options, func(ctx context.Context) error {
 		klog.SetSlogLogger(slog.Default())
 		return appsetcontroller.Run(ctx, config)

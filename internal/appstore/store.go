@@ -56,6 +56,12 @@ type Store struct {
 	changing sync.Mutex
 	mu       sync.RWMutex
 	records  map[string]*Record
+
+	// newest is the version of the latest change that was notified, and streamed is how far the stream has come.
+	// A reply can be ahead of the stream, and a listing ahead of any change. changing guards them.
+	newest, streamed string
+	// advanced, if anyone waits, is closed when the stream goes on.
+	advanced chan struct{}
 }
 
 // New returns an empty store. notify may read the store, and must not write to it.
@@ -120,6 +126,9 @@ func (s *Store) commit(changes []Change) {
 			delete(s.records, change.Old.Key())
 		} else {
 			s.records[change.New.Key()] = change.New
+			if later, ordered := live.Newer(change.New.ResourceVersion, s.newest); later || !ordered {
+				s.newest = change.New.ResourceVersion
+			}
 		}
 	}
 	s.mu.Unlock()
@@ -138,6 +147,9 @@ func (k sink) Put(item *live.Item) {
 	if k.scope.Admits(item.Namespace) {
 		k.store.put(item, false, false)
 	}
+	k.store.changing.Lock()
+	defer k.store.changing.Unlock()
+	k.store.advance(item.ResourceVersion)
 }
 
 func (k sink) Remove(item *live.Item) {
@@ -146,9 +158,10 @@ func (k sink) Remove(item *live.Item) {
 	if old := k.store.Get(item.Namespace + "/" + item.Name); old != nil {
 		k.store.commit([]Change{{Old: old}})
 	}
+	k.store.advance(item.ResourceVersion)
 }
 
-func (k sink) Replace(items []*live.Item, _ string) {
+func (k sink) Replace(items []*live.Item, resourceVersion string) {
 	defer k.scope.Listed()
 	k.store.changing.Lock()
 	defer k.store.changing.Unlock()
@@ -167,4 +180,5 @@ func (k sink) Replace(items []*live.Item, _ string) {
 		}
 	}
 	k.store.commit(changes)
+	k.store.advance(resourceVersion)
 }

@@ -33,13 +33,13 @@ type Cache struct {
 	probe  sync.WaitGroup
 }
 
-// New returns a cache in the Redis at addr, or in memory if addr is empty. Caches with the same key share
+// New returns a cache in Redis, or in memory if there is none. Caches with the same key share
 // their entries. Without a key, an entry is hidden only from those who cannot guess what it was stored under.
-func New(addr string, key []byte) *Cache {
+func New(server redisconn.Server, key []byte) *Cache {
 	c := &Cache{secret: key, memory: newMemory(memoryBytes)}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
-	if addr != "" {
-		c.redis = redisconn.New(addr)
+	if server.Address != "" {
+		c.redis = redisconn.New(server)
 	}
 	return c
 }

@@ -9,12 +9,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/kedge-cd/kedge/internal/redisconn"
 	"github.com/kedge-cd/kedge/internal/sandbox"
 )
 
 func open(t *testing.T, addr, key string) *Cache {
 	t.Helper()
-	c := New(addr, []byte(key))
+	c := New(redisconn.Server{Address: addr}, []byte(key))
 	t.Cleanup(c.Close)
 	return c
 }

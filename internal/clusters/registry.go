@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
 
+	"github.com/kedge-cd/kedge/internal/share"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -111,6 +112,16 @@ func (r *Registry) Lookup(dest v1alpha1.ApplicationDestination) (*Cluster, error
 		return nil, found.err
 	}
 	return found.cluster, nil
+}
+
+// Unit is the part of the controller's work that an Application belongs to. Those whose destination cannot be
+// used count as one more cluster.
+func (r *Registry) Unit(app *v1alpha1.Application) share.Unit {
+	var server string
+	if cluster, err := r.Lookup(app.Spec.Destination); err == nil {
+		server = cluster.Server
+	}
+	return share.UnitOf(server, app.Namespace+"/"+app.Name)
 }
 
 func (r *Registry) named(name string) (*claim, error) {

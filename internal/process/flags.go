@@ -6,12 +6,15 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/kedge-cd/kedge/internal/redisconn"
 )
 
 // Options are the flags that every service takes.
 type Options struct {
 	// Redis is HOST:PORT, or empty to run without it.
-	Redis string
+	Redis       string
+	RedisAccess redisconn.Access
 	// Plaintext turns off TLS on every port, and the trust between services.
 	Plaintext bool
 	// InternalDir is where the Secret kedge-internal is mounted.
@@ -23,10 +26,16 @@ type Options struct {
 // Bind declares the flags.
 func (o *Options) Bind(flags *pflag.FlagSet, metricsListen string) {
 	flags.StringVar(&o.Redis, "redis", "localhost:6379", "Redis as HOST:PORT; empty to run without it")
+	o.RedisAccess.Bind(flags)
 	flags.BoolVar(&o.Plaintext, "plaintext", false, "use no TLS on any port: for loopback or a mesh")
 	flags.StringVar(&o.InternalDir, "internal-dir", "/var/run/kedge/internal", "where the Secret kedge-internal is mounted")
 	flags.StringVar(&o.LogLevel, "log-level", "info", "debug, info, warn or error")
 	flags.StringVar(&o.MetricsListen, "metrics-listen", metricsListen, "address of /metrics and /healthz; port 0 picks a free one")
+}
+
+// RedisServer gathers the flags about Redis.
+func (o *Options) RedisServer() redisconn.Server {
+	return redisconn.Server{Address: o.Redis, Access: o.RedisAccess}
 }
 
 // ClusterOptions are the flags of the services that talk to Kubernetes.
@@ -40,7 +49,7 @@ type ClusterOptions struct {
 func (o *ClusterOptions) Bind(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Kubeconfig, "kubeconfig", "", "path of a kubeconfig; by default $KUBECONFIG, then the Pod's own cluster")
 	flags.StringVar(&o.Namespace, "namespace", "argocd", "the control namespace")
-	flags.StringVar(&o.RepoServer, "repo-server", "localhost:8081", "the repo server as HOST:PORT")
+	flags.StringVar(&o.RepoServer, "repo-server", "localhost:8081", "the repo server as HOST:PORT, or several with commas between them; each address of a HOST is a replica")
 }
 
 // Parse reads args, then fills each flag that was not given from its KEDGE_<FLAG> variable.

@@ -20,6 +20,9 @@ func Main(flags *pflag.FlagSet, opts *Options, run func(context.Context) error) 
 	if err == nil && level.UnmarshalText([]byte(opts.LogLevel)) != nil {
 		err = fmt.Errorf("--log-level is %q: use debug, info, warn or error", opts.LogLevel)
 	}
+	if err == nil {
+		err = opts.RedisServer().Check()
+	}
 	if errors.Is(err, pflag.ErrHelp) {
 		return
 	}

@@ -40,7 +40,7 @@ func TestSubscribeOutlivesRedis(t *testing.T) {
 	defer slog.SetDefault(slog.Default())
 	slog.SetDefault(slog.New(slog.NewTextHandler(&log, nil)))
 	redis := sandbox.TestRedis(t)
-	client := redisconn.New(redis.Address)
+	client := redisconn.New(redisconn.Server{Address: redis.Address})
 	defer client.Close()
 	if err := Publish(t.Context(), client, Event{Keys: []string{"early"}}); !errors.Is(err, ErrUnheard) {
 		t.Fatalf("with no subscriber, got %v", err)
@@ -51,7 +51,7 @@ func TestSubscribeOutlivesRedis(t *testing.T) {
 	calls := make(chan string, 100)
 	go func() {
 		defer close(calls)
-		Subscribe(ctx, redis.Address, func(e Event) { calls <- strings.Join(e.Keys, " ") }, func() { calls <- "reconnect" })
+		Subscribe(ctx, redisconn.Server{Address: redis.Address}, func(e Event) { calls <- strings.Join(e.Keys, " ") }, func() { calls <- "reconnect" })
 	}()
 	publish := func(keys ...string) {
 		t.Helper()

@@ -54,25 +54,25 @@ func Publish(ctx context.Context, client *redis.Client, event Event) error {
 }
 
 // Subscribe calls onPush for each event until ctx ends. It calls onReconnect after each outage, because
-// events may have been missed. Both run on the caller's goroutine. An empty addr means no Redis.
-func Subscribe(ctx context.Context, addr string, onPush func(Event), onReconnect func()) {
-	if addr == "" {
+// events may have been missed. Both run on the caller's goroutine.
+func Subscribe(ctx context.Context, server redisconn.Server, onPush func(Event), onReconnect func()) {
+	if server.Address == "" {
 		slog.Info("running without Redis: syncs go on, by polling and by webhooks")
 		<-ctx.Done()
 		return
 	}
 	down := false
 	for {
-		err := listen(ctx, addr, onPush, func() {
+		err := listen(ctx, server, onPush, func() {
 			if down {
 				down = false
-				slog.Info("Redis is back", "address", addr)
+				slog.Info("Redis is back", "address", server.Address)
 				onReconnect()
 			}
 		})
 		if !down && ctx.Err() == nil {
 			down = true
-			slog.Warn("Redis is unreachable: syncs go on without Redis, but more slowly", "address", addr, "error", err)
+			slog.Warn("Redis is unreachable: syncs go on without Redis, but more slowly", "address", server.Address, "error", err)
 		}
 		select {
 		case <-ctx.Done():
@@ -84,8 +84,8 @@ func Subscribe(ctx context.Context, addr string, onPush func(Event), onReconnect
 
 // listen serves one connection until it fails. The library's own channel reconnects in silence, which
 // would hide that events were missed.
-func listen(ctx context.Context, addr string, onPush func(Event), onSubscribed func()) error {
-	client := redisconn.New(addr)
+func listen(ctx context.Context, server redisconn.Server, onPush func(Event), onSubscribed func()) error {
+	client := redisconn.New(server)
 	defer func() { _ = client.Close() }()
 	subscription := client.Subscribe(ctx)
 	defer func() { _ = subscription.Close() }()

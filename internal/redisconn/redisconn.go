@@ -15,15 +15,22 @@ import (
 
 var setLogger = sync.OnceFunc(func() { redis.SetLogger(logger{}) })
 
-// New returns a client for HOST:PORT, which connects when it is first used. The account comes from
-// REDIS_USERNAME and REDIS_PASSWORD.
-func New(addr string) *redis.Client {
+const dialTimeout = time.Second
+
+// New returns a client, which connects when it is first used. The account comes from REDIS_USERNAME and
+// REDIS_PASSWORD, and that for Sentinels from REDIS_SENTINEL_USERNAME and REDIS_SENTINEL_PASSWORD.
+func New(server Server) *redis.Client {
 	setLogger()
-	return redis.NewClient(&redis.Options{
-		Addr:                  addr,
+	options := &redis.UniversalOptions{
+		Addrs:                 server.addresses(),
+		MasterName:            server.Master,
+		DB:                    server.DB,
+		Dialer:                server.dial,
 		Username:              os.Getenv("REDIS_USERNAME"),
 		Password:              os.Getenv("REDIS_PASSWORD"),
-		DialTimeout:           time.Second,
+		SentinelUsername:      os.Getenv("REDIS_SENTINEL_USERNAME"),
+		SentinelPassword:      os.Getenv("REDIS_SENTINEL_PASSWORD"),
+		DialTimeout:           dialTimeout,
 		DialerRetries:         1,
 		ReadTimeout:           2 * time.Second,
 		WriteTimeout:          2 * time.Second,
@@ -31,9 +38,13 @@ func New(addr string) *redis.Client {
 		ContextTimeoutEnabled: true,
 		// One retry replaces a pooled connection that a restart of Redis broke.
 		MaxRetries: 1,
-		// Redis is not trusted, so it may not send the client to another address.
+		// Redis is not trusted, so only a Sentinel may send the client to another address.
 		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
-	})
+	}
+	if server.Master != "" {
+		return redis.NewFailoverClient(options.Failover())
+	}
+	return redis.NewClient(options.Simple())
 }
 
 // logger is quiet because the library reports every failed dial. Callers report an outage once.

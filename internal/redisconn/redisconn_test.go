@@ -9,14 +9,14 @@ import (
 
 func TestThePasswordComesFromTheEnvironment(t *testing.T) {
 	redis := sandbox.TestRedis(t)
-	admin := redisconn.New(redis.Address)
+	admin := redisconn.New(redisconn.Server{Address: redis.Address})
 	defer admin.Close()
 	if err := admin.ConfigSet(t.Context(), "requirepass", "right").Err(); err != nil {
 		t.Fatal(err)
 	}
 	for _, password := range []string{"", "wrong", "right"} {
 		t.Setenv("REDIS_PASSWORD", password)
-		client := redisconn.New(redis.Address)
+		client := redisconn.New(redisconn.Server{Address: redis.Address})
 		if err := client.Ping(t.Context()).Err(); (err == nil) != (password == "right") {
 			t.Errorf("the password %q gave %v", password, err)
 		}

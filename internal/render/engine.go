@@ -17,6 +17,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/kedge-cd/kedge/internal/cache"
+	"github.com/kedge-cd/kedge/internal/redisconn"
 	"github.com/kedge-cd/kedge/internal/render/worker"
 	"github.com/kedge-cd/kedge/internal/rpc/repov1"
 	"github.com/kedge-cd/kedge/internal/source"
@@ -85,7 +86,7 @@ func New(config Config) (*Engine, error) {
 	config.MaxMemory = cmp.Or(config.MaxMemory, DefaultMaxMemory)
 	config.MaxDirectoryBytes = cmp.Or(config.MaxDirectoryBytes, DefaultMaxDirectoryBytes)
 	if config.Cache == nil {
-		config.Cache = cache.New("", nil)
+		config.Cache = cache.New(redisconn.Server{}, nil)
 	}
 	pool, err := worker.NewPool(config.Workers, config.MaxMemory)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/kedge-cd/kedge/internal/cache"
+	"github.com/kedge-cd/kedge/internal/redisconn"
 	"github.com/kedge-cd/kedge/internal/rpc/repov1"
 	"github.com/kedge-cd/kedge/internal/sandbox"
 	"github.com/kedge-cd/kedge/internal/sandbox/githost"
@@ -42,7 +43,7 @@ func TestWithRealServers(t *testing.T) {
 	defer fetcher.Close()
 	redis := sandbox.TestRedis(t)
 	replica := func(t *testing.T) *world {
-		shared := cache.New(redis.Address, []byte("key"))
+		shared := cache.New(redisconn.Server{Address: redis.Address}, []byte("key"))
 		t.Cleanup(shared.Close)
 		return newWorld(t, Config{Sources: fetcher, Cache: shared})
 	}

@@ -37,8 +37,10 @@ type remote struct {
 	pushKey    string
 	targets    map[Target]*head
 	kick       chan struct{}
-	close      func()
-	poll       *time.Timer
+	// told is closed when the next lookup to begin has ended, and its followers have been woken.
+	told  chan struct{}
+	close func()
+	poll  *time.Timer
 
 	// Lookups are numbered. These are the last that began, ended and succeeded.
 	started, done, succeeded int
@@ -90,6 +92,8 @@ func (r *remote) schedulePoll() {
 }
 
 func (r *remote) follow(ctx context.Context) {
+	// Only this goroutine replaces it.
+	defer func() { close(r.told) }()
 	for {
 		select {
 		case <-ctx.Done():
@@ -118,6 +122,8 @@ func (r *remote) look(ctx context.Context) {
 	t := r.tracker
 	t.mu.Lock()
 	r.started++
+	defer close(r.told)
+	r.told = make(chan struct{})
 	request := &repov1.ResolveRequest{Repository: r.repository}
 	findings := make([]finding, 0, len(r.targets))
 	for target, h := range r.targets {

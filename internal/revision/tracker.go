@@ -67,6 +67,26 @@ func (t *Tracker) Pushed(keys []string) {
 	}
 }
 
+// Look looks at the repositories that have one of the given push keys, and returns when those who read what has
+// changed have been woken, or ctx has ended.
+func (t *Tracker) Look(ctx context.Context, keys []string) {
+	var lookups []chan struct{}
+	t.mu.Lock()
+	for _, r := range t.remotes {
+		if slices.Contains(keys, r.pushKey) {
+			r.ask()
+			lookups = append(lookups, r.told)
+		}
+	}
+	t.mu.Unlock()
+	for _, told := range lookups {
+		select {
+		case <-ctx.Done():
+		case <-told:
+		}
+	}
+}
+
 // LookAll looks at every repository, for when pushes may have been missed.
 func (t *Tracker) LookAll() {
 	t.mu.Lock()
@@ -98,7 +118,7 @@ func (t *Tracker) remote(repository *repov1.Repository) *remote {
 		ctx, stop := context.WithCancel(t.ctx)
 		r = &remote{
 			tracker: t, repository: repository, pushKey: push.Key(repository.GetUrl()),
-			targets: map[Target]*head{}, kick: make(chan struct{}, 1),
+			targets: map[Target]*head{}, kick: make(chan struct{}, 1), told: make(chan struct{}),
 		}
 		r.close = func() {
 			if stop(); r.poll != nil {

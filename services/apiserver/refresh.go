@@ -27,12 +27,14 @@ const (
 	refreshTimeout    = 30 * time.Second
 )
 
-// refresher tells the controller of a push without Redis. The controller shares one lookup among the users
+// refresher tells the controller of a push without Redis. Each replica shares one lookup among its users
 // of a repository and a project, so it is enough to annotate one of them.
 type refresher struct {
 	api       rest.Interface
 	namespace string
 	settings  func() *settings.Snapshot
+	// controllerOf tells replicas apart. One that takes an Application over looks at its repositories anyway.
+	controllerOf func(*v1alpha1.Application) (string, error)
 }
 
 // application leaves out the status, which is most of an Application.
@@ -43,7 +45,7 @@ type application struct {
 
 // lookup includes the namespace, since the controller may not serve them all. An ApplicationSet is a
 // lookup of its own.
-type lookup struct{ url, project, set, namespace string }
+type lookup struct{ url, project, set, namespace, controller string }
 
 // pending is a push that Redis did not carry.
 type pending struct {
@@ -59,8 +61,9 @@ func (r *refresher) refresh(ctx context.Context, pushes map[string]pending) erro
 	defer cancel()
 	err := each(ctx, r, applications, func(app *application) {
 		var untold []lookup
+		controller, _ := r.controllerOf(&v1alpha1.Application{ObjectMeta: app.ObjectMeta, Spec: app.Spec})
 		for _, url := range app.repositories() {
-			at := lookup{url: url, project: cmp.Or(app.Spec.Project, "default"), namespace: app.Namespace}
+			at := lookup{url: url, project: cmp.Or(app.Spec.Project, "default"), namespace: app.Namespace, controller: controller}
 			if pushed, ok := pushes[push.Key(url)]; ok && !pushed.told[at] {
 				untold = append(untold, at)
 			}

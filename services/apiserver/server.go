@@ -7,6 +7,7 @@ import (
 	"log/slog"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/discovery"
 
 	"github.com/kedge-cd/kedge/internal/kube"
 	"github.com/kedge-cd/kedge/internal/process"
@@ -59,7 +60,7 @@ func Run(ctx context.Context, config Config) error {
 	defer func() { _ = conn.Close() }()
 	options.RepoServer = conn
 	if config.Redis != "" {
-		options.Redis = redisconn.New(config.Redis)
+		options.Redis = redisconn.New(config.RedisServer())
 		defer func() { _ = options.Redis.Close() }()
 	}
 	b, err := backend.Start(ctx, options)
@@ -67,7 +68,7 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 
-	s := &server{config: config, backend: b, guard: &access.Guard{Secrets: b.Secrets, Log: slog.Default()}}
+	s := &server{config: config, backend: b, guard: &access.Guard{Secrets: b.Secrets, Frozen: b.ArgoCD.Fence, Log: slog.Default()}}
 	s.port = port.New(ctx, port.Options{
 		Intercept: s.guard.Intercept, Settings: b.Settings, RootPath: config.RootPath, Metrics: registry,
 		Refused: func(ctx context.Context, route string, err error) { s.guard.Record(ctx, route, nil, err) },
@@ -75,7 +76,11 @@ func Run(ctx context.Context, config Config) error {
 	if err := s.register(ctx); err != nil {
 		return err
 	}
-	pushes := newRelay(&refresher{api: b.Kube.Discovery().RESTClient(), namespace: config.Namespace, settings: b.Settings})
+	fenced, err := discovery.NewDiscoveryClientForConfig(kube.Fenced(local, b.ArgoCD.Fence))
+	if err != nil {
+		return err
+	}
+	pushes := newRelay(&refresher{api: fenced.RESTClient(), namespace: config.Namespace, settings: b.Settings, controllerOf: b.ControllerOf})
 	pushes.redis = b.Redis
 	s.port.Handle("/api/webhook", postOnly(newWebhookHandler(b.Settings, pushes.queue, registry)))
 

@@ -111,8 +111,8 @@ func testPushThroughRedis(t *testing.T, cluster *sandbox.Cluster, namespace stri
 	createApplication(t, cluster, namespace, "a", "", "project: p, "+pushedSource)
 	url := "http://" + start(t, cluster, namespace, redis.Address, true)
 	events := make(chan push.Event, 1)
-	go push.Subscribe(t.Context(), redis.Address, func(e push.Event) { events <- e }, func() {})
-	client := redisconn.New(redis.Address)
+	go push.Subscribe(t.Context(), redisconn.Server{Address: redis.Address}, func(e push.Event) { events <- e }, func() {})
+	client := redisconn.New(redisconn.Server{Address: redis.Address})
 	defer client.Close()
 	eventually(t, "the subscription starts", func() bool { return len(client.PubSubChannels(t.Context(), "*").Val()) > 0 })
 

@@ -202,6 +202,10 @@ func (p *pass) superseded(state *v1alpha1.OperationState) bool {
 // replace ends the running sync, and starts one of the head in the same write. That one runs whole even if
 // the Application is Synced, since the old one's hooks may not all have run.
 func (p *pass) replace(ctx context.Context) (bool, error) {
+	if p.overwritten(p.state()) {
+		// That one was asked for first, and the head's sync follows it if one is still due.
+		return p.conclude(ctx, v1alpha1.OperationFailed, terminated+": another operation was asked for")
+	}
 	p.report.event(p.app, false, "OperationReplaced", fmt.Sprintf("A sync of %s replaces the one that was waiting", strings.Join(p.mem.head.revisions, ", ")))
 	return p.start(ctx, p.automaticOperation(p.mem.head, nil), p.mem.head)
 }

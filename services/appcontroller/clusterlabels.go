@@ -26,7 +26,7 @@ const (
 var secretKind = live.Kind{GroupVersionKind: corev1.SchemeGroupVersion.WithKind("Secret"), Resource: "secrets", Namespaced: true}
 
 // labelClusters keeps a version label on the cluster Secrets that ask for one, for cluster generators (SET-16).
-// It sees to those that lack the label whenever the returned function is called, and to all of them now and then.
+// It sees to those that lack the label whenever the returned function is called, and one replica to all of them now and then.
 func (c *controller) labelClusters(ctx context.Context) (settingsChanged func()) {
 	changed := make(chan struct{}, 1)
 	go func() {
@@ -39,7 +39,7 @@ func (c *controller) labelClusters(ctx context.Context) (settingsChanged func())
 			case <-tick:
 				all = true
 			}
-			if p := c.policy.Load(); p != nil {
+			if p := c.policy.Load(); p != nil && (!all || c.replica.View().First) {
 				c.relabel(ctx, p.clusters.All(), all)
 			}
 		}

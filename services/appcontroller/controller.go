@@ -13,9 +13,11 @@ import (
 
 	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/appstore"
+	"github.com/kedge-cd/kedge/internal/lease"
 	"github.com/kedge-cd/kedge/internal/live"
 	"github.com/kedge-cd/kedge/internal/queue"
 	"github.com/kedge-cd/kedge/internal/revision"
+	"github.com/kedge-cd/kedge/internal/rpc/controllerconn"
 	"github.com/kedge-cd/kedge/internal/rpc/repov1"
 	"github.com/kedge-cd/kedge/internal/settings"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
@@ -32,6 +34,12 @@ type controller struct {
 	home   *live.Client
 	repo   repov1.RepoServiceClient
 	report *reporter
+	// replica says which Applications are this process's, and peers reaches the others.
+	replica *lease.Replica
+	peers   *controllerconn.Pool
+	census  *census
+	// edits counts the Applications that appeared or got another spec.
+	edits atomic.Int64
 
 	policy       atomic.Pointer[policy]
 	apps         *appstore.Store
@@ -44,25 +52,26 @@ type controller struct {
 	calls        *queue.Queue[*call]
 	// memories holds a *memory for each Application. Only that Application's pass touches it.
 	memories sync.Map
+	// moved holds the Applications that have changed hands since their last pass.
+	moved sync.Map
+	// shadows holds the *destination in which each Application of another replica has its claims.
+	shadows sync.Map
 	// audiences are those who look at an Application's live state.
 	audiences audiences
 }
 
-func newController(ctx context.Context, config Config, local *rest.Config, repo repov1.RepoServiceClient, report *reporter) (*controller, error) {
-	home, err := live.NewClient(local)
-	if err != nil {
-		return nil, err
-	}
-	c := &controller{config: config, local: local, home: home, repo: repo, report: report}
+// newController takes home with the replica's fence, and local without: each destination is fenced when it is opened.
+func newController(ctx context.Context, config Config, local *rest.Config, home *live.Client, repo repov1.RepoServiceClient, report *reporter, team *team) *controller {
+	c := &controller{config: config, local: local, home: home, repo: repo, report: report, replica: team.replica, peers: team.peers, census: newCensus()}
 	wake := func(key string) { c.wake(key, queue.Change) }
 	c.apps = appstore.New(home, c.appsChanged)
 	c.projects = newProjects(home, config.Namespace)
-	c.destinations = newDestinations(ctx, wake)
+	c.destinations = newDestinations(ctx, wake, team.replica.Fence, c.mirrorOpened)
 	c.revisions = revision.NewTracker(ctx, repo, c.revisionsChanged)
 	c.fleet = newFleet(wake)
 	c.passes = queue.New(ctx, laneWidth, c.reconcile)
 	c.calls = queue.New(ctx, laneWidth, func(ctx context.Context, next *call) { next.run(ctx) })
-	return c, nil
+	return c
 }
 
 // run keeps the policy current, and with it the set of Applications, until ctx ends.
@@ -110,6 +119,9 @@ func (c *controller) adopt(snapshot *settings.Snapshot, all []*v1alpha1.AppProje
 		c.fleet.unsettle(keys, undeclared)
 	}
 	c.policy.Store(next)
+	if settingsChanged {
+		c.recount(c.census.all()...)
+	}
 	for _, record := range c.apps.All() {
 		if name := application.Project(record.Application); settingsChanged || last.projects[name] != next.projects[name] {
 			c.wake(record.Key(), queue.Change)
@@ -122,7 +134,11 @@ func (c *controller) followApplications(ctx context.Context, p *policy) (stop fu
 	scope := appstore.Scope{
 		Admits: func(namespace string) bool { return namespace == c.config.Namespace || p.namespaces.Has(namespace) },
 		Report: live.LogFaults("cannot watch Applications"),
-		Listed: c.projects.appsListed,
+		Listed: func() {
+			c.projects.appsListed()
+			c.census.complete()
+			c.replica.Poke()
+		},
 	}
 	if len(p.namespacePatterns) == 0 {
 		scope.Namespace = c.config.Namespace
@@ -155,10 +171,11 @@ func awaited(app *v1alpha1.Application) bool {
 }
 
 func (c *controller) appsChanged(changes []appstore.Change) {
-	var added, edited []string
+	var added, edited, removed []string
 	for _, change := range changes {
 		switch {
 		case change.New == nil:
+			removed = append(removed, change.Old.Key())
 			c.projects.usersChanged()
 		case change.Old == nil || change.Old.UID != change.New.UID:
 			added = append(added, change.New.Key())
@@ -172,6 +189,8 @@ func (c *controller) appsChanged(changes []appstore.Change) {
 	// All are marked before any is woken, so that none prunes what another is about to want.
 	c.fleet.unsettle(added, undeclared)
 	c.fleet.unsettle(edited, rendering)
+	c.edits.Add(int64(len(added) + len(edited)))
+	c.recount(slices.Concat(added, edited, removed)...)
 	for _, key := range c.waves.note(changes) {
 		c.wake(key, queue.Change)
 	}
@@ -201,20 +220,47 @@ func (c *controller) revisionsChanged(changed, periodic []string) {
 // reconcile runs one pass, and sees to it that another follows when one is due.
 func (c *controller) reconcile(ctx context.Context, key string) {
 	mark := c.fleet.mark(key)
-	record := c.apps.Get(key)
-	mem := c.memory(ctx, key, record)
-	if record == nil {
+	record, policy := c.apps.Get(key), c.policy.Load()
+	if mem := c.recall(key); mem != nil && (record == nil || record.UID != mem.uid) {
+		mem.attempt.abandon(ctx)
+		c.forget(key)
+	}
+	var leave func()
+	held := false
+	if record != nil {
+		ctx, leave, held = c.replica.Enter(ctx, policy.unitOf(record))
+	}
+	// One that has been elsewhere in between is not as it is remembered.
+	if _, moved := c.moved.LoadAndDelete(key); moved || !held {
+		c.forget(key)
+	}
+	if !held {
+		c.shadow(key, record, policy)
 		c.fleet.settle(key, mark, settled)
-		c.audiences.show(key, func() *view { return &view{} })
+		c.audiences.show(key, func() *view { return &view{elsewhere: record != nil} })
 		return
 	}
-	p := newPass(c, record, mem)
-	err := p.run(ctx)
-	c.fleet.settle(key, mark, p.standing())
-	c.audiences.show(key, func() *view { return p.view(ctx) })
+	defer leave()
+	c.shadow(key, nil, policy)
+	mem := c.recall(key)
+	if mem == nil {
+		mem = &memory{uid: record.UID, inherited: c.replica.View().Accompanied}
+		c.memories.Store(key, mem)
+	}
+	p := newPass(c, record, policy, mem)
+	err := p.catchUp(ctx)
+	if err == nil {
+		err = p.run(ctx)
+		c.fleet.settle(key, mark, p.standing())
+		c.audiences.show(key, func() *view { return p.view(ctx) })
+	}
 	c.report.passEnded(p.began)
 	switch {
 	case ctx.Err() != nil:
+		// Cut short, as by a kill: only what is stored can be trusted.
+		c.fleet.unsettle([]string{key}, undeclared)
+		c.forget(key)
+		c.wake(key, queue.Change)
 		return
 	case err == nil:
 		mem.failures = 0
@@ -228,21 +274,18 @@ func (c *controller) reconcile(ctx context.Context, key string) {
 	mem.setTimer(p.next, func() { c.wake(key, queue.Change) })
 }
 
-// memory returns what is remembered of an Application. A namesake's memory is dropped.
-func (c *controller) memory(ctx context.Context, key string, record *appstore.Record) *memory {
+// recall returns nil if nothing is remembered of an Application.
+func (c *controller) recall(key string) *memory {
 	stored, _ := c.memories.Load(key)
 	mem, _ := stored.(*memory)
-	if mem != nil && (record == nil || record.UID != mem.uid) {
+	return mem
+}
+
+func (c *controller) forget(key string) {
+	if mem := c.recall(key); mem != nil {
 		mem.setTimer(time.Time{}, nil)
-		mem.attempt.abandon(ctx)
 		mem.subscription.Close()
 		c.destinations.release(key, mem.destination)
 		c.memories.Delete(key)
-		mem = nil
 	}
-	if mem == nil && record != nil {
-		mem = &memory{uid: record.UID}
-		c.memories.Store(key, mem)
-	}
-	return mem
 }

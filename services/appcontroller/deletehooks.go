@@ -14,6 +14,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/live"
 	"github.com/kedge-cd/kedge/internal/operation"
 	"github.com/kedge-cd/kedge/internal/resource"
+	"github.com/kedge-cd/kedge/internal/wording"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -88,7 +89,7 @@ func (p *pass) runDeleteHooks(ctx context.Context, writer apply.Writer, hook v1a
 		}
 	}
 	if len(running) > 0 {
-		p.note(application.ConditionDeletionWaiting, fmt.Sprintf("the deletion waits for the %s hook %s", hook, listOf(running, 5)))
+		p.note(application.ConditionDeletionWaiting, fmt.Sprintf("the deletion waits for the %s hook %s", hook, wording.List(running, 5)))
 	}
 	return len(running) == 0, nil
 }

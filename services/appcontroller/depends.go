@@ -9,6 +9,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/appstore"
 	"github.com/kedge-cd/kedge/internal/queue"
+	"github.com/kedge-cd/kedge/internal/wording"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -49,22 +50,23 @@ func (p *pass) cycle() []string {
 // dependenciesMet notes what the sync waits for.
 func (p *pass) dependenciesMet() bool {
 	var waits []string
+	lagging := p.laggingElsewhere()
 	for _, key := range dependencies(p.base) {
-		if why := p.unmet(key); why != "" {
+		if why := p.unmet(key, slices.Contains(lagging, key)); why != "" {
 			waits = append(waits, fmt.Sprintf("%s (%s)", p.nameOf(key), why))
 		}
 	}
 	if len(waits) > 0 {
-		p.note(application.ConditionSyncWaiting, fmt.Sprintf("the automatic sync waits for its dependencies to be Synced and Healthy: %s", listOf(waits, 10)))
+		p.note(application.ConditionSyncWaiting, fmt.Sprintf("the automatic sync waits for its dependencies to be Synced and Healthy: %s", wording.List(waits, 10)))
 	}
 	return len(waits) == 0 && p.cycle() == nil
 }
 
 // unmet says how a dependency falls short, or is "". It gives no message of the dependency's, since that may
-// belong to another project.
-func (p *pass) unmet(key string) string {
+// belong to another project. behind is true if another replica has yet to vouch for its status.
+func (p *pass) unmet(key string, behind bool) string {
 	// A pass saves before it settles, so this is asked before the status is read.
-	behind := key != p.key && p.fleet.await(p.key, key, rendering)
+	behind = (key != p.key && p.fleet.await(p.key, key, rendering)) || behind
 	dependency := p.apps.Get(key)
 	if dependency == nil {
 		return "it does not exist"

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kedge-cd/kedge/internal/apply"
 	"github.com/kedge-cd/kedge/internal/clusters"
+	"github.com/kedge-cd/kedge/internal/kube"
 	"github.com/kedge-cd/kedge/internal/live"
 	"github.com/kedge-cd/kedge/internal/resource"
 )
@@ -16,6 +17,10 @@ import (
 type destinations struct {
 	ctx  context.Context
 	wake func(app string)
+	// fence stands before every write to a cluster.
+	fence kube.Fence
+	// opened is told of a new mirror before anyone has it.
+	opened func(server string)
 
 	mu   sync.Mutex
 	open map[destinationKey]*destination
@@ -29,6 +34,7 @@ type destinationKey struct {
 type destination struct {
 	*live.Cluster
 	key    destinationKey
+	server string
 	config *rest.Config
 	// users is guarded by the lock of destinations.
 	users int
@@ -36,8 +42,8 @@ type destination struct {
 	impersonating sync.Map
 }
 
-func newDestinations(ctx context.Context, wake func(app string)) *destinations {
-	return &destinations{ctx: ctx, wake: wake, open: map[destinationKey]*destination{}}
+func newDestinations(ctx context.Context, wake func(app string), fence kube.Fence, opened func(server string)) *destinations {
+	return &destinations{ctx: ctx, wake: wake, fence: fence, opened: opened, open: map[destinationKey]*destination{}}
 }
 
 func (d *destinations) acquire(key destinationKey, cluster *clusters.Cluster) (*destination, error) {
@@ -48,6 +54,7 @@ func (d *destinations) acquire(key destinationKey, cluster *clusters.Cluster) (*
 		if err != nil {
 			return nil, err
 		}
+		config = kube.Fenced(config, d.fence)
 		mirror, err := live.Open(d.ctx, live.Options{
 			Server: cluster.Server, Config: config, Namespaces: cluster.Namespaces, ClusterResources: cluster.ClusterResources,
 			Tracking: key.tracking, Wake: d.wake,
@@ -55,10 +62,30 @@ func (d *destinations) acquire(key destinationKey, cluster *clusters.Cluster) (*
 		if err != nil {
 			return nil, err
 		}
-		d.open[key] = &destination{Cluster: mirror, key: key, config: config}
+		d.open[key] = &destination{Cluster: mirror, key: key, server: cluster.Server, config: config}
+		d.opened(cluster.Server)
 	}
 	d.open[key].users++
 	return d.open[key], nil
+}
+
+// find returns a mirror that is open anyway, or nil.
+func (d *destinations) find(key destinationKey) *destination {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.open[key]
+}
+
+// wanters lists the Applications that would deploy an object, by any connection to its cluster.
+func (d *destinations) wanters(server string, object resource.Key) (apps []string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, open := range d.open {
+		if open.server == server {
+			apps = append(apps, open.Wanters(object)...)
+		}
+	}
+	return apps
 }
 
 // release accepts nil.

@@ -19,6 +19,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/live"
 	"github.com/kedge-cd/kedge/internal/operation"
 	"github.com/kedge-cd/kedge/internal/resource"
+	"github.com/kedge-cd/kedge/internal/wording"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -189,12 +190,12 @@ func (p *pass) deleteObjects(ctx context.Context, writer apply.Writer, owned []*
 	unconfirmed := slices.DeleteFunc(slices.Clone(doomed), func(object *live.Object) bool { return p.deleteOption(object) != "confirm" })
 	if len(unconfirmed) > 0 && !p.approvedSince(p.app.DeletionTimestamp.Time) {
 		p.note(application.ConditionDeletionWaiting, fmt.Sprintf("the deletion waits for confirmation of %s: set the annotation %s to the present time",
-			listOf(keysOf(unconfirmed), 5), application.ApprovalAnnotation))
+			wording.List(keysOf(unconfirmed), 5), application.ApprovalAnnotation))
 		return false, nil
 	}
 	first := slices.MaxFunc(doomed, deletionOrder)
 	wave := slices.DeleteFunc(doomed, func(object *live.Object) bool { return deletionOrder(object, first) != 0 })
-	p.note(application.ConditionDeletionWaiting, "the deletion waits for "+listOf(keysOf(wave), 5)+" to go")
+	p.note(application.ConditionDeletionWaiting, "the deletion waits for "+wording.List(keysOf(wave), 5)+" to go")
 	wave = slices.DeleteFunc(wave, func(object *live.Object) bool { return object.Deleting })
 	if len(wave) == 0 || p.contested(wave) {
 		return false, nil

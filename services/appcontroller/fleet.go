@@ -1,6 +1,7 @@
 package appcontroller
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"sync"
@@ -31,6 +32,8 @@ type fleet struct {
 	waiters map[string]map[string]bool
 	// dependents gives those whose depends-on names an Application, whether or not that exists.
 	dependents map[string]map[string]bool
+	// settling, if another replica waits, is closed when an Application comes nearer to settled.
+	settling chan struct{}
 }
 
 const anyLookup = ""
@@ -78,6 +81,10 @@ func (f *fleet) settle(app string, mark int, to standing) {
 	} else if current {
 		f.unsettled[app] = doubt{standing: to, mark: old.mark}
 	}
+	if current && to < old.standing && f.settling != nil {
+		close(f.settling)
+		f.settling = nil
+	}
 	f.mu.Unlock()
 	if current && to < old.standing {
 		f.wakeWaiters(app)
@@ -96,6 +103,32 @@ func (f *fleet) awaitAny(waiter string, matters func(app string, s standing) boo
 		}
 	}
 	return false
+}
+
+// quiet waits until no unsettled Application matters. It is false if ctx ends first.
+func (f *fleet) quiet(ctx context.Context, matters func(app string, s standing) bool) bool {
+	for {
+		f.mu.Lock()
+		busy := false
+		for app, d := range f.unsettled {
+			if busy = matters(app, d.standing); busy {
+				break
+			}
+		}
+		if f.settling == nil {
+			f.settling = make(chan struct{})
+		}
+		settling := f.settling
+		f.mu.Unlock()
+		if !busy {
+			return ctx.Err() == nil
+		}
+		select {
+		case <-ctx.Done():
+			return false
+		case <-settling:
+		}
+	}
 }
 
 // await reports whether an Application is at least so far from settled. If so, the waiter is woken when it comes nearer.

@@ -4,6 +4,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/compare"
 	"github.com/kedge-cd/kedge/internal/resource"
+	"github.com/kedge-cd/kedge/internal/wording"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -29,6 +30,6 @@ func (p *pass) shownHealth(result *compare.Result) v1alpha1.HealthStatusCode {
 	if rest.Health() != v1alpha1.HealthHealthy {
 		return whole
 	}
-	p.note(application.ConditionChildProgressing, "its health leaves out these child Applications, which are Progressing: "+listOf(children, 10))
+	p.note(application.ConditionChildProgressing, "its health leaves out these child Applications, which are Progressing: "+wording.List(children, 10))
 	return v1alpha1.HealthHealthy
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/appstore"
 	"github.com/kedge-cd/kedge/internal/compare"
 	"github.com/kedge-cd/kedge/internal/resource"
+	"github.com/kedge-cd/kedge/internal/wording"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -140,7 +141,7 @@ func (p *pass) guard(result *compare.Result, show bool) {
 		p.annotate(application.PruneGuardAnnotation, string(value))
 		p.note(application.ConditionPruneGuard, fmt.Sprintf(
 			"pruning %d of %d objects waits for approval: set the annotation %s to the present time. It would delete %s",
-			weight, max(total, weight), application.ApprovalAnnotation, listOf(keys, 50)))
+			weight, max(total, weight), application.ApprovalAnnotation, wording.List(keys, 50)))
 	}
 }
 

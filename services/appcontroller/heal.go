@@ -14,6 +14,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/diff"
 	"github.com/kedge-cd/kedge/internal/operation"
 	"github.com/kedge-cd/kedge/internal/resource"
+	"github.com/kedge-cd/kedge/internal/wording"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -141,7 +142,7 @@ func fieldsOf(item *compare.Item) string {
 	if len(item.Drift) == 0 {
 		return ""
 	}
-	return listOf(item.Drift, 5)
+	return wording.List(item.Drift, 5)
 }
 
 // noteFight names the other writer of an object whose breaker is open, and the entry that would end the fight.

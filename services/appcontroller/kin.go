@@ -83,27 +83,35 @@ func (p *pass) Holder(object *live.Object) string {
 // that goes with this one inherits nothing.
 func (p *pass) Heir(object *live.Object) string {
 	for _, key := range p.mem.destination.Wanters(object.Key) {
-		heir := p.apps.Get(key)
-		if key != p.key && heir != nil && heir.UID != object.UID && heir.DeletionTimestamp == nil &&
-			(p.app.DeletionTimestamp == nil || !p.descends(heir, p.base)) {
+		if p.inherits(key, object) {
 			return p.nameOf(key)
 		}
 	}
 	return ""
 }
 
+func (p *pass) inherits(key string, object *live.Object) bool {
+	heir := p.apps.Get(key)
+	return key != p.key && heir != nil && heir.UID != object.UID && heir.DeletionTimestamp == nil &&
+		(p.app.DeletionTimestamp == nil || !p.descends(heir, p.base))
+}
+
 // contested reports whether another Application may be about to want what this one would delete. One commit
 // often moves an object between Applications, and their renders end at different times. If so, a pass follows.
 func (p *pass) contested(doomed []*live.Object) bool {
-	repositories, parent := pushKeys(p.app), p.parentOf(p.base)
+	repositories, parent := pushKeys(p.app), ""
+	if record := p.parentOf(p.base); record != nil {
+		parent = record.Key()
+	}
+	shares := p.replica.View()
+	if shares.Version != p.mem.peerTable {
+		// Applications that have just changed hands get the whole wait.
+		p.mem.peerTable, p.peerWaitSince = shares.Version, time.Time{}
+	}
 	p.fleet.awaitLookup(p.key)
 	// The checks go in the order in which news travels, so that none slips between two of them.
-	unsettled := slices.ContainsFunc(repositories, p.revisions.Behind) || p.fleet.awaitAny(p.key, func(key string, s standing) bool {
-		other := p.apps.Get(key)
-		return other != nil && (s == undeclared || other.Status.Sync.Status == "" || (parent != nil && parent.UID == other.UID) ||
-			sharesRepository(other.Application, repositories))
-	})
-	if unsettled && p.waitForPeers() {
+	unsettled := slices.ContainsFunc(repositories, p.revisions.Behind) || p.fleet.awaitAny(p.key, p.mayContest(repositories, parent))
+	if (unsettled && p.waitForPeers()) || p.contestedElsewhere(shares, doomed, repositories, parent) {
 		return true
 	}
 	if slices.ContainsFunc(doomed, func(object *live.Object) bool { return !object.Deleting && p.Heir(object) != "" }) {
@@ -111,6 +119,14 @@ func (p *pass) contested(doomed []*live.Object) bool {
 		return true
 	}
 	return false
+}
+
+// mayContest picks the unsettled Applications that a deletion waits for, given the deleter's repositories and parent.
+func (c *controller) mayContest(repositories []string, parent string) func(string, standing) bool {
+	return func(key string, s standing) bool {
+		other := c.apps.Get(key)
+		return other != nil && (s == undeclared || other.Status.Sync.Status == "" || key == parent || sharesRepository(other.Application, repositories))
+	}
 }
 
 // waitForPeers reports whether there is time left to wait. The wait lasts for as long as each pass renews it.

@@ -18,6 +18,8 @@ type memory struct {
 	uid      types.UID
 	timer    *time.Timer
 	failures int
+	// inherited is true until the first pass has read what another replica may have written last.
+	inherited bool
 
 	destination *destination
 	// project is the last that existed, for a deletion that outlives it.
@@ -43,9 +45,13 @@ type memory struct {
 	// retargeted is true from a change of destination until a sync of it starts.
 	retargeted    bool
 	peerWaitSince time.Time
-	heals         map[resource.Key]*heal
-	recovery      recovery
-	approval      approval
+	// peerTable is the table of shares under which that wait began.
+	peerTable string
+	// beforeDeleting and beforeDepending are what it has asked the other replicas.
+	beforeDeleting, beforeDepending inquiry
+	heals                           map[resource.Key]*heal
+	recovery                        recovery
+	approval                        approval
 }
 
 func (m *memory) setTimer(at time.Time, wake func()) {

@@ -151,11 +151,7 @@ func (p *pass) declare(catalog *live.Catalog) (had []live.Kind, err error) {
 		}
 	}
 	if (m.wanted == nil || m.wanted.target == nil) && p.app.DeletionTimestamp == nil {
-		for _, r := range p.base.Status.Resources {
-			if !r.RequiresPruning && !r.Hook && r.Status != v1alpha1.SyncStatusUnknown {
-				interest.Wanted = append(interest.Wanted, resource.Key{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name})
-			}
-		}
+		interest.Wanted = append(interest.Wanted, claimsOf(p.base)...)
 	}
 	m.destination.Declare(p.key, interest)
 	return had, err

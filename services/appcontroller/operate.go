@@ -23,9 +23,8 @@ const terminated = "Operation terminated"
 
 // attempt is what is remembered of the running operation.
 type attempt struct {
-	// started and asked identify the operation.
+	// started identifies the operation.
 	started time.Time
-	asked   *v1alpha1.Operation
 	run     operation.Run
 	render  *render
 	job     *job[*render]
@@ -84,7 +83,7 @@ func (p *pass) state() *v1alpha1.OperationState {
 func (p *pass) begin(op *v1alpha1.Operation) {
 	p.app.Operation = op
 	p.app.Status.OperationState = &v1alpha1.OperationState{Operation: *op.DeepCopy(), Phase: v1alpha1.OperationRunning, StartedAt: now()}
-	p.mem.attempt = &attempt{started: p.state().StartedAt.Time, asked: op}
+	p.mem.attempt = &attempt{started: p.state().StartedAt.Time}
 	p.annotate(application.WaveStartedAnnotation, "")
 }
 
@@ -98,7 +97,7 @@ func (p *pass) operate(ctx context.Context) (bool, error) {
 	}
 	state := p.state()
 	if a := p.mem.attempt; a == nil || !a.started.Equal(state.StartedAt.Time) {
-		p.mem.attempt = &attempt{started: state.StartedAt.Time, asked: p.app.Operation}
+		p.mem.attempt = &attempt{started: state.StartedAt.Time}
 	}
 	if reason := p.terminationReason(state); reason != "" {
 		return p.terminate(ctx, reason)
@@ -324,12 +323,27 @@ func (p *pass) startRetry(state *v1alpha1.OperationState) bool {
 	return true
 }
 
+// overwritten reports whether someone has asked for another operation than the running one. It goes by what is
+// stored, so that a restart loses none.
+func (p *pass) overwritten(state *v1alpha1.OperationState) bool {
+	asked, running := p.app.Operation, &state.Operation
+	if asked == nil {
+		return false
+	}
+	if state.RetryCount > 0 && running.Retry != nil && running.Retry.Refresh && asked.Sync != nil && running.Sync != nil {
+		// startRetry has cleared them.
+		asked = asked.DeepCopy()
+		asked.Sync.Revision, asked.Sync.Revisions = running.Sync.Revision, running.Sync.Revisions
+	}
+	return application.Digest(asked) != application.Digest(running)
+}
+
 // conclude ends the operation. The outcome is saved together with the look that follows.
 func (p *pass) conclude(ctx context.Context, phase v1alpha1.OperationPhase, message string) (bool, error) {
 	state, a := p.state(), p.mem.attempt
 	state.Phase, state.Message, state.FinishedAt = phase, message, new(now())
 	// One that was written over the running one is still to do.
-	if a == nil || a.asked == nil || application.Digest(a.asked) == application.Digest(p.app.Operation) {
+	if !p.overwritten(state) {
 		p.app.Operation = nil
 	}
 	p.annotate(application.WaveStartedAnnotation, "")

@@ -3,10 +3,10 @@ package appcontroller
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/kedge-cd/kedge/internal/live"
 	"github.com/kedge-cd/kedge/internal/resource"
+	"github.com/kedge-cd/kedge/internal/wording"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -40,18 +40,6 @@ func (p *pass) noteOrphans(catalog *live.Catalog) {
 	}
 	if len(orphans) > 0 {
 		slices.SortFunc(orphans, resource.Key.Compare)
-		p.note(v1alpha1.ConditionOrphanedResourceWarning, fmt.Sprintf("Application has %d orphaned resources: %s", len(orphans), listOf(orphans, 5)))
+		p.note(v1alpha1.ConditionOrphanedResourceWarning, fmt.Sprintf("Application has %d orphaned resources: %s", len(orphans), wording.List(orphans, 5)))
 	}
-}
-
-// listOf names up to limit things, and counts the rest.
-func listOf[T any](things []T, limit int) string {
-	names := make([]string, 0, limit)
-	for _, thing := range things[:min(len(things), limit)] {
-		names = append(names, fmt.Sprint(thing))
-	}
-	if len(things) > limit {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(things)-limit)
-	}
-	return strings.Join(names, ", ")
 }

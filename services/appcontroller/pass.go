@@ -52,13 +52,13 @@ type pass struct {
 	peerWaitSince time.Time
 }
 
-func newPass(c *controller, record *appstore.Record, mem *memory) *pass {
+func newPass(c *controller, record *appstore.Record, policy *policy, mem *memory) *pass {
 	app := *record.Application
 	app.Annotations = maps.Clone(app.Annotations)
 	waitingSince := mem.peerWaitSince
 	mem.peerWaitSince = time.Time{}
 	return &pass{
-		controller: c, key: record.Key(), instance: application.Instance(&app, c.config.Namespace), mem: mem, policy: c.policy.Load(),
+		controller: c, key: record.Key(), instance: application.Instance(&app, c.config.Namespace), mem: mem, policy: policy,
 		base: record, app: &app, sources: application.SpecSources(&app), began: time.Now(), peerWaitSince: waitingSince,
 	}
 }
@@ -306,7 +306,8 @@ func (p *pass) stillApplies(base, current *appstore.Record) bool {
 	same := func(key string) bool { return base.Annotations[key] == current.Annotations[key] }
 	running := base.Status.OperationState != nil && base.Status.OperationState.Phase == v1alpha1.OperationRunning
 	replaced := p.app.Operation != nil && !reflect.DeepEqual(p.app.Operation, base.Operation)
-	return running && !replaced && same(application.RefreshAnnotation) && same(application.SkipAnnotation) &&
+	// With another destination it may be another replica's.
+	return running && !replaced && p.policy.unitOf(base) == p.policy.unitOf(current) && same(application.RefreshAnnotation) && same(application.SkipAnnotation) &&
 		reflect.DeepEqual(base.Operation, current.Operation) && reflect.DeepEqual(base.Status, current.Status) &&
 		(slices.Equal(base.Finalizers, current.Finalizers) || slices.Equal(base.Finalizers, p.app.Finalizers))
 }

@@ -10,9 +10,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/kubernetes/scheme"
-	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/record"
 
 	"github.com/kedge-cd/kedge/internal/application"
@@ -26,12 +23,10 @@ type reporter struct {
 	syncs  *prometheus.CounterVec
 }
 
-func newReporter(ctx context.Context, client kubernetes.Interface, registry prometheus.Registerer) *reporter {
-	broadcaster := record.NewBroadcaster(record.WithContext(ctx))
-	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: client.CoreV1().Events("")})
+func newReporter(events record.EventRecorder, registry prometheus.Registerer) *reporter {
 	metrics := promauto.With(registry)
 	return &reporter{
-		events: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: "kedge-application-controller"}),
+		events: events,
 		passes: metrics.NewHistogram(prometheus.HistogramOpts{Name: "kedge_app_pass_seconds", Help: "Time of one pass over one Application."}),
 		syncs:  metrics.NewCounterVec(prometheus.CounterOpts{Name: "kedge_app_syncs_total", Help: "Operations that ended."}, []string{"phase"}),
 	}

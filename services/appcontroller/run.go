@@ -10,17 +10,17 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"golang.org/x/sync/errgroup"
-	"k8s.io/client-go/kubernetes"
 
+	"github.com/kedge-cd/kedge/internal/home"
 	"github.com/kedge-cd/kedge/internal/kube"
 	"github.com/kedge-cd/kedge/internal/operation"
 	"github.com/kedge-cd/kedge/internal/process"
 	"github.com/kedge-cd/kedge/internal/push"
 	"github.com/kedge-cd/kedge/internal/rpc/repoconn"
 	"github.com/kedge-cd/kedge/internal/rpc/repov1"
-	"github.com/kedge-cd/kedge/internal/settings"
 	"github.com/kedge-cd/kedge/internal/trust"
 )
 
@@ -34,6 +34,10 @@ type Config struct {
 	// ApplicationNamespaces and SyncTimeout, if set, win over argocd-cmd-params-cm.
 	ApplicationNamespaces []string
 	SyncTimeout           string
+	// LeaseDuration is how long a replica can be silent before others take its work.
+	LeaseDuration time.Duration
+	// SplitAbove is the most Applications that a cluster can have and still go to one replica whole.
+	SplitAbove int
 }
 
 // Run works until ctx ends.
@@ -41,23 +45,18 @@ func Run(ctx context.Context, config Config) error {
 	if _, err := operation.ParseDuration(cmp.Or(config.SyncTimeout, "0")); err != nil {
 		return fmt.Errorf("--sync-timeout: %w", err)
 	}
+	if config.SplitAbove < 0 {
+		return errors.New("--split-above is negative")
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	local, err := kube.Config(config.Kubeconfig)
-	if err != nil {
-		return err
-	}
-	client, err := kubernetes.NewForConfig(local)
-	if err != nil {
-		return fmt.Errorf("connect to Kubernetes: %w", err)
-	}
-	store, err := settings.Watch(ctx, client, config.Namespace)
+	cluster, err := home.Connect(ctx, config.ClusterOptions)
 	if err != nil {
 		return err
 	}
 	var material *trust.Material
 	if !config.Plaintext {
-		if material, err = trust.Maintain(ctx, client, config.Namespace); err != nil {
+		if material, err = trust.Maintain(ctx, cluster.Typed, config.Namespace); err != nil {
 			return err
 		}
 	}
@@ -70,23 +69,30 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
+	defer listener.Close()
+	team, err := newTeam(ctx, config, cluster, material, listener.Addr())
+	if err != nil {
+		return err
+	}
+	fenced, err := cluster.Fenced(team.replica.Fence)
+	if err != nil {
+		return err
+	}
 
 	group, ctx := errgroup.WithContext(ctx)
 	registry := process.NewRegistry()
-	c, err := newController(ctx, config, local, repov1.NewRepoServiceClient(conn), newReporter(ctx, client, registry))
-	if err != nil {
-		return errors.Join(err, listener.Close())
-	}
+	report := newReporter(kube.Events(ctx, fenced.Typed, "kedge-application-controller"), registry)
+	c := newController(ctx, config, cluster.Config, fenced.Live, repov1.NewRepoServiceClient(conn), report, team)
 	group.Go(func() error { return process.ServeMetrics(ctx, config.MetricsListen, registry) })
 	group.Go(func() error { return process.ServeGRPC(ctx, listener, newServer(ctx, c, material)) })
-	group.Go(func() error { announce(ctx, config, local, client, listener.Addr()); return nil })
+	group.Go(func() error { return team.run(ctx, c) })
 	group.Go(func() error {
 		if config.Redis == "" {
 			slog.Info("running without Redis: syncs go on, and pushes arrive as refresh annotations or by polling")
 		}
-		push.Subscribe(ctx, config.Redis, func(event push.Event) { c.revisions.Pushed(event.Keys) }, c.revisions.LookAll)
+		push.Subscribe(ctx, config.RedisServer(), func(event push.Event) { c.revisions.Pushed(event.Keys) }, c.revisions.LookAll)
 		return nil
 	})
-	group.Go(func() error { c.run(ctx, store); return nil })
+	group.Go(func() error { c.run(ctx, cluster.Settings); return nil })
 	return group.Wait()
 }

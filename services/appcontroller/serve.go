@@ -13,9 +13,9 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/kedge-cd/kedge/internal/lease"
 	"github.com/kedge-cd/kedge/internal/live"
 	"github.com/kedge-cd/kedge/internal/queue"
+	"github.com/kedge-cd/kedge/internal/rpc/controllerconn"
 	"github.com/kedge-cd/kedge/internal/rpc/controllerv1"
 	"github.com/kedge-cd/kedge/internal/tree"
 	"github.com/kedge-cd/kedge/internal/trust"
@@ -50,7 +50,7 @@ func newServer(ctx context.Context, c *controller, material *trust.Material) *gr
 			defer failCall(&err)
 			return handler(server, stream)
 		}),
-		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: lease.Keepalive / 2, PermitWithoutStream: true}))
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: controllerconn.Keepalive / 2, PermitWithoutStream: true}))
 	controllerv1.RegisterControllerServiceServer(server, &service{controller: c, watcher: tree.NewWatcher(ctx), stopping: ctx.Done()})
 	return server
 }
@@ -86,7 +86,9 @@ func (v viewer) await(ctx context.Context, rendered bool) (*view, <-chan struct{
 	for {
 		latest, replaced := v.controller.audiences.latest(v.key)
 		var unknown <-chan time.Time
-		if latest != nil && string(latest.uid) != v.app.GetUid() {
+		if latest != nil && latest.elsewhere {
+			return nil, nil, errElsewhere
+		} else if latest != nil && string(latest.uid) != v.app.GetUid() {
 			// The caller's watch may be a moment ahead of the controller's.
 			unknown = time.After(10 * time.Second)
 		} else if latest != nil {
@@ -109,7 +111,10 @@ func (v viewer) await(ctx context.Context, rendered bool) (*view, <-chan struct{
 	}
 }
 
-var errStopping = status.Error(codes.Unavailable, "the application controller is stopping")
+var (
+	errStopping  = status.Error(codes.Aborted, "the application controller is stopping")
+	errElsewhere = status.Error(codes.Aborted, "the Application is moving to another replica of the application controller")
+)
 
 // tree is empty where nothing may be read. The Application's conditions say why.
 func (v *view) tree(ctx context.Context, session *tree.Session, detail controllerv1.Detail) (*v1alpha1pb.ApplicationTree, error) {
@@ -161,7 +166,9 @@ func (s *service) WatchTree(request *controllerv1.WatchTreeRequest, stream grpc.
 			return errStopping
 		}
 		<-pause
-		latest, replaced = s.controller.audiences.latest(v.key)
+		if latest, replaced = s.controller.audiences.latest(v.key); latest.elsewhere {
+			return errElsewhere
+		}
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/compare"
 	"github.com/kedge-cd/kedge/internal/live"
 	"github.com/kedge-cd/kedge/internal/resource"
+	"github.com/kedge-cd/kedge/internal/wording"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -118,7 +119,7 @@ func (p *pass) namespaceMetadataChanged() bool {
 
 func (p *pass) noteOptions(options resource.Options, where string) {
 	if unknown := options.Unknown(); len(unknown) > 0 {
-		p.note(application.ConditionSyncOption, fmt.Sprintf("%s has sync options that do not exist, and are ignored: %s", where, listOf(unknown, 5)))
+		p.note(application.ConditionSyncOption, fmt.Sprintf("%s has sync options that do not exist, and are ignored: %s", where, wording.List(unknown, 5)))
 	}
 }
 

@@ -22,6 +22,8 @@ type view struct {
 	// uid and version are the Application's. The uid is empty if it does not exist.
 	uid     types.UID
 	version string
+	// elsewhere is true, and nothing else is set, if this replica does not hold the Application.
+	elsewhere bool
 	// subject is nil if the cluster cannot or may not be read.
 	subject *tree.Subject
 	// stale says why the subject is not a comparison with the spec's head: live.ErrPending, or a fault.

@@ -11,6 +11,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/appstore"
 	"github.com/kedge-cd/kedge/internal/resource"
+	"github.com/kedge-cd/kedge/internal/wording"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -111,7 +112,7 @@ func (p *pass) lowerWaves() string {
 	}
 	// Those come first, and the condition need not change with each.
 	if sets := resource.SplitList(p.app.Annotations[application.AwaitsSetsAnnotation]); len(waits) == 0 && len(sets) > 0 {
-		return "what the ApplicationSet " + listOf(sets, holdersNamed) + " has yet to generate"
+		return "what the ApplicationSet " + wording.List(sets, holdersNamed) + " has yet to generate"
 	}
 	return strings.Join(waits, ", ")
 }

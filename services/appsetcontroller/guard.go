@@ -11,6 +11,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/appstore"
 	"github.com/kedge-cd/kedge/internal/generate"
+	"github.com/kedge-cd/kedge/internal/wording"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -73,7 +74,7 @@ func (p *pass) guard(plan *plan) {
 	}
 	plan.remove = exempt
 	p.verdict.guard = fmt.Sprintf(guardOpening+": %s. To approve exactly this list, run: kubectl annotate --overwrite --namespace %s applicationset %s %s=%s",
-		len(names), total, listOf(names, guardListed, ", "), p.set.Namespace, p.set.Name, approvalAnnotation, list)
+		len(names), total, wording.List(names, guardListed), p.set.Namespace, p.set.Name, approvalAnnotation, list)
 }
 
 func (p *pass) threshold(annotation string, fallback int) int {

@@ -1,16 +1,12 @@
 package appsetcontroller
 
 import (
-	"context"
 	"fmt"
 	"log/slog"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/kubernetes/scheme"
-	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/record"
 
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
@@ -24,12 +20,10 @@ type reporter struct {
 	writes      *prometheus.CounterVec
 }
 
-func newReporter(ctx context.Context, client kubernetes.Interface, registry prometheus.Registerer) *reporter {
-	broadcaster := record.NewBroadcaster(record.WithContext(ctx))
-	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: client.CoreV1().Events("")})
+func newReporter(events record.EventRecorder, registry prometheus.Registerer) *reporter {
 	metrics := promauto.With(registry)
 	return &reporter{
-		events:      broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: name}),
+		events:      events,
 		passes:      metrics.NewHistogram(prometheus.HistogramOpts{Name: "kedge_appset_pass_seconds", Help: "Time of one pass over one ApplicationSet."}),
 		generations: metrics.NewCounter(prometheus.CounterOpts{Name: "kedge_appset_generations_total", Help: "Times that a set's generators and template ran."}),
 		writes:      metrics.NewCounterVec(prometheus.CounterOpts{Name: "kedge_appset_writes_total", Help: "Changes made to Applications."}, []string{"change"}),

@@ -12,6 +12,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/appstore"
 	"github.com/kedge-cd/kedge/internal/operation"
+	"github.com/kedge-cd/kedge/internal/wording"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -101,7 +102,7 @@ func (p *pass) warnOfStrays(strays []*place) {
 		names = append(names, at.Name)
 	}
 	if len(names) > 0 {
-		p.verdict.warn(conditionStrays, "no step of strategy.rollingSync picks these Applications, so they sync only by hand: "+listOf(names, 50, ", "))
+		p.verdict.warn(conditionStrays, "no step of strategy.rollingSync picks these Applications, so they sync only by hand: "+wording.List(names, 50))
 	}
 }
 
@@ -177,11 +178,11 @@ func (r *rollout) decide(steps []step, byStep [][]*place) {
 		}
 		r.open(steps[i], places)
 		if len(unfinished) > 0 {
-			r.verdict.rolling = fmt.Sprintf("ApplicationSet is performing rollout of step %d: it waits for %s", i+1, listOf(unfinished, 10, ", "))
+			r.verdict.rolling = fmt.Sprintf("ApplicationSet is performing rollout of step %d: it waits for %s", i+1, wording.List(unfinished, 10))
 			return
 		}
 		if len(unwell) > 0 && slices.ContainsFunc(slices.Concat(byStep[i+1:]...), func(at *place) bool { return at.status.Status != healthy }) {
-			r.verdict.rolling = fmt.Sprintf("the steps after step %d wait for these to be Healthy again: %s", i+1, listOf(unwell, 10, ", "))
+			r.verdict.rolling = fmt.Sprintf("the steps after step %d wait for these to be Healthy again: %s", i+1, wording.List(unwell, 10))
 			return
 		}
 		for _, at := range places {

@@ -6,28 +6,21 @@ package appsetcontroller
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/uuid"
-	"k8s.io/client-go/dynamic"
-	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/tools/leaderelection"
-	"k8s.io/client-go/tools/leaderelection/resourcelock"
 
 	"github.com/kedge-cd/kedge/internal/codehost"
 	"github.com/kedge-cd/kedge/internal/generate/inputs"
+	"github.com/kedge-cd/kedge/internal/home"
 	"github.com/kedge-cd/kedge/internal/kube"
-	"github.com/kedge-cd/kedge/internal/live"
+	"github.com/kedge-cd/kedge/internal/lease"
 	"github.com/kedge-cd/kedge/internal/process"
 	"github.com/kedge-cd/kedge/internal/push"
+	"github.com/kedge-cd/kedge/internal/rival"
 	"github.com/kedge-cd/kedge/internal/rpc/repoconn"
 	"github.com/kedge-cd/kedge/internal/rpc/repov1"
-	"github.com/kedge-cd/kedge/internal/settings"
 	"github.com/kedge-cd/kedge/internal/trust"
 )
 
@@ -40,6 +33,8 @@ type Config struct {
 	process.ClusterOptions
 	// Params are keys of argocd-cmd-params-cm, and win over it.
 	Params map[string]string
+	// LeaseDuration is how long the leader can be silent before another replica takes over.
+	LeaseDuration time.Duration
 }
 
 // Run works until ctx ends.
@@ -49,17 +44,7 @@ func Run(ctx context.Context, config Config) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	local, err := kube.Config(config.Kubeconfig)
-	if err != nil {
-		return err
-	}
-	client, clientErr := kubernetes.NewForConfig(local)
-	untyped, untypedErr := dynamic.NewForConfig(local)
-	home, homeErr := live.NewClient(local)
-	if err := errors.Join(clientErr, untypedErr, homeErr); err != nil {
-		return fmt.Errorf("connect to Kubernetes: %w", err)
-	}
-	store, err := settings.Watch(ctx, client, config.Namespace)
+	cluster, err := home.Connect(ctx, config.ClusterOptions)
 	if err != nil {
 		return err
 	}
@@ -77,52 +62,27 @@ func Run(ctx context.Context, config Config) error {
 
 	group, ctx := errgroup.WithContext(ctx)
 	registry := process.NewRegistry()
-	work := func(ctx context.Context) {
-		clients := &inputs.Clients{Repo: repov1.NewRepoServiceClient(conn), Kube: client, Dynamic: untyped, Hosts: codehost.New(), Namespace: config.Namespace}
-		c := newController(ctx, config, home, clients, newReporter(ctx, client, registry))
-		go push.Subscribe(ctx, config.Redis, c.pushed, c.expireAll)
-		c.run(ctx, store)
-	}
-	group.Go(func() error { return process.ServeMetrics(ctx, config.MetricsListen, registry) })
-	group.Go(func() error {
-		if paramsOf(config, store.Current()).flag("enable.leader.election", false) {
-			return lead(ctx, client, config.Namespace, work)
-		}
-		work(ctx)
-		return nil
-	})
-	return group.Wait()
-}
-
-// lead runs work once this replica holds the Lease. It gives the Lease up only after work has returned.
-func lead(ctx context.Context, client kubernetes.Interface, namespace string, work func(context.Context)) error {
-	host, _ := os.Hostname()
-	elected := make(chan context.Context, 1)
-	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Lock: &resourcelock.LeaseLock{
-			LeaseMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Client: client.CoordinationV1(),
-			LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())},
-		},
-		LeaseDuration: 15 * time.Second, RenewDeadline: 10 * time.Second, RetryPeriod: 2 * time.Second, ReleaseOnCancel: true,
-		Callbacks: leaderelection.LeaderCallbacks{OnStartedLeading: func(term context.Context) { elected <- term }, OnStoppedLeading: func() {}},
-	})
+	argoCD, err := rival.Watch(ctx, cluster.Live, config.Namespace, rival.AppSetController)
 	if err != nil {
 		return err
 	}
-	standing, resign := context.WithCancel(context.WithoutCancel(ctx))
-	ended := make(chan struct{})
-	go func() { defer close(ended); elector.Run(standing) }()
-	defer func() { resign(); <-ended }()
-	select {
-	case <-ctx.Done():
-		return nil
-	case term := <-elected:
-		working, stop := context.WithCancel(ctx)
-		defer stop()
-		defer context.AfterFunc(term, stop)()
-		if work(working); ctx.Err() == nil {
-			return fmt.Errorf("lost the Lease %s", name)
+	work := func(ctx context.Context, cluster *home.Cluster) error {
+		clients := &inputs.Clients{
+			Repo: repov1.NewRepoServiceClient(conn), Kube: cluster.Typed, Dynamic: cluster.Dynamic, Hosts: codehost.New(), Namespace: config.Namespace,
 		}
+		c := newController(ctx, config, cluster.Live, clients, newReporter(kube.Events(ctx, cluster.Typed, name), registry))
+		go push.Subscribe(ctx, config.RedisServer(), c.pushed, c.expireAll)
+		c.run(ctx, cluster.Settings)
 		return nil
 	}
+	group.Go(func() error { return process.ServeMetrics(ctx, config.MetricsListen, registry) })
+	group.Go(func() error {
+		return argoCD.Whenever(ctx, func(ctx context.Context) error {
+			if !paramsOf(config, cluster.Settings.Current()).flag("enable.leader.election", true) {
+				return work(ctx, cluster)
+			}
+			return lease.Election{Name: name, Duration: config.LeaseDuration, Listening: config.MetricsListen}.Lead(ctx, cluster, work)
+		})
+	})
+	return group.Wait()
 }

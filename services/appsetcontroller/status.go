@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kedge-cd/kedge/internal/generate"
+	"github.com/kedge-cd/kedge/internal/wording"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -85,14 +86,6 @@ func clip(message string) string {
 	return strings.ToValidUTF8(message, "?")
 }
 
-func listOf(names []string, limit int, separator string) string {
-	list := strings.Join(names[:min(len(names), limit)], separator)
-	if len(names) > limit {
-		list += fmt.Sprintf(" (and %d more)", len(names)-limit)
-	}
-	return list
-}
-
 // conditionOf is empty if the set has none of that type.
 func conditionOf(set *v1alpha1.ApplicationSet, conditionType string) condition {
 	for _, c := range set.Status.Conditions {
@@ -127,7 +120,7 @@ func (p *pass) conditions() []condition {
 	failed := condition{Type: conditionError, Status: "False", Reason: upToDate.Reason, Message: upToDate.Message}
 	switch {
 	case len(v.faults) > 0:
-		failed.Status, failed.Reason, failed.Message = "True", v.reason, listOf(v.faults, faultsListed, "; ")
+		failed.Status, failed.Reason, failed.Message = "True", v.reason, wording.Join(v.faults, faultsListed, "; ")
 		upToDate.Status, upToDate.Reason, upToDate.Message = "False", conditionError, failed.Message
 	case v.guard != "":
 		upToDate.Status, upToDate.Reason, upToDate.Message = "False", conditionGuard, "a deletion waits for approval: see the condition "+conditionGuard

@@ -17,7 +17,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
-	"github.com/kedge-cd/kedge/internal/lease"
 	"github.com/kedge-cd/kedge/internal/sandbox"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
@@ -50,7 +49,7 @@ func (e *Env) Get(kind, name string) *unstructured.Unstructured {
 // Writes are write requests, oldest first.
 type Writes []sandbox.Write
 
-// Writes returns the installation's write requests to the cluster so far, but for the renewals of its Lease. Those since
+// Writes returns the installation's write requests to the cluster so far, but for those to its own Leases. Those since
 // an earlier call are e.Writes()[len(earlier):].
 // The newest can lag a moment behind what a watch has shown: see Eventually.
 func (e *Env) Writes() Writes {
@@ -58,7 +57,7 @@ func (e *Env) Writes() Writes {
 	writes, err := e.Cluster.Writes()
 	e.Must(err)
 	return slices.DeleteFunc(writes, func(w sandbox.Write) bool {
-		return (w.User != e.User && w.User != sandbox.TokenUser) || (w.Resource == "leases" && w.Name == lease.Name)
+		return (w.User != e.User && w.User != sandbox.TokenUser) || (w.Resource == "leases" && strings.HasPrefix(w.Name, "kedge-"))
 	})
 }
 

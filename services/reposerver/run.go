@@ -80,7 +80,7 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 	defer func() { _ = sources.Close() }()
-	results := cache.New(config.Redis, key)
+	results := cache.New(config.RedisServer(), key)
 	defer results.Close()
 	engine, err := render.New(render.Config{
 		Sources: withUploads{sources}, Cache: results, Plugins: plugins, Registerer: registry, Workers: config.Workers, Timeout: config.RenderTimeout,

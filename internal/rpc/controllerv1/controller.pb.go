@@ -658,6 +658,220 @@ func (x *TryManifestsResponse) GetItems() []*v1alpha1pb.ResourceDiff {
 	return nil
 }
 
+type SettleRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The version of the table of shares. A replica that goes by another answers ABORTED.
+	Table string `protobuf:"bytes,1,opt,name=table,proto3" json:"table,omitempty"`
+	// The newest change of any Application that the caller knows of.
+	ResourceVersion string `protobuf:"bytes,2,opt,name=resource_version,json=resourceVersion,proto3" json:"resource_version,omitempty"`
+	// Push keys of the repositories to look at anew. Their readers matter.
+	Repositories []string `protobuf:"bytes,3,rep,name=repositories,proto3" json:"repositories,omitempty"`
+	// The caller's parent, as "namespace/name", which matters too.
+	Parent string `protobuf:"bytes,4,opt,name=parent,proto3" json:"parent,omitempty"`
+	// If set, these Applications are compared anew, and no others matter.
+	Applications []string `protobuf:"bytes,5,rep,name=applications,proto3" json:"applications,omitempty"`
+	// The objects that the caller would delete, and their cluster.
+	Server        string `protobuf:"bytes,6,opt,name=server,proto3" json:"server,omitempty"`
+	Objects       []*Key `protobuf:"bytes,7,rep,name=objects,proto3" json:"objects,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SettleRequest) Reset() {
+	*x = SettleRequest{}
+	mi := &file_kedge_controller_v1_controller_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SettleRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SettleRequest) ProtoMessage() {}
+
+func (x *SettleRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_kedge_controller_v1_controller_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SettleRequest.ProtoReflect.Descriptor instead.
+func (*SettleRequest) Descriptor() ([]byte, []int) {
+	return file_kedge_controller_v1_controller_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *SettleRequest) GetTable() string {
+	if x != nil {
+		return x.Table
+	}
+	return ""
+}
+
+func (x *SettleRequest) GetResourceVersion() string {
+	if x != nil {
+		return x.ResourceVersion
+	}
+	return ""
+}
+
+func (x *SettleRequest) GetRepositories() []string {
+	if x != nil {
+		return x.Repositories
+	}
+	return nil
+}
+
+func (x *SettleRequest) GetParent() string {
+	if x != nil {
+		return x.Parent
+	}
+	return ""
+}
+
+func (x *SettleRequest) GetApplications() []string {
+	if x != nil {
+		return x.Applications
+	}
+	return nil
+}
+
+func (x *SettleRequest) GetServer() string {
+	if x != nil {
+		return x.Server
+	}
+	return ""
+}
+
+func (x *SettleRequest) GetObjects() []*Key {
+	if x != nil {
+		return x.Objects
+	}
+	return nil
+}
+
+// Claim says that an Application wants an object.
+type Claim struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An index of the request's objects.
+	Object        uint32 `protobuf:"varint,1,opt,name=object,proto3" json:"object,omitempty"`
+	Application   string `protobuf:"bytes,2,opt,name=application,proto3" json:"application,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Claim) Reset() {
+	*x = Claim{}
+	mi := &file_kedge_controller_v1_controller_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Claim) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Claim) ProtoMessage() {}
+
+func (x *Claim) ProtoReflect() protoreflect.Message {
+	mi := &file_kedge_controller_v1_controller_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Claim.ProtoReflect.Descriptor instead.
+func (*Claim) Descriptor() ([]byte, []int) {
+	return file_kedge_controller_v1_controller_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Claim) GetObject() uint32 {
+	if x != nil {
+		return x.Object
+	}
+	return 0
+}
+
+func (x *Claim) GetApplication() string {
+	if x != nil {
+		return x.Application
+	}
+	return ""
+}
+
+type SettleResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The newest change of any Application that the replica knows of.
+	ResourceVersion string `protobuf:"bytes,1,opt,name=resource_version,json=resourceVersion,proto3" json:"resource_version,omitempty"`
+	// False if the wait reached its limit.
+	Settled       bool     `protobuf:"varint,2,opt,name=settled,proto3" json:"settled,omitempty"`
+	Claims        []*Claim `protobuf:"bytes,3,rep,name=claims,proto3" json:"claims,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SettleResponse) Reset() {
+	*x = SettleResponse{}
+	mi := &file_kedge_controller_v1_controller_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SettleResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SettleResponse) ProtoMessage() {}
+
+func (x *SettleResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_kedge_controller_v1_controller_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SettleResponse.ProtoReflect.Descriptor instead.
+func (*SettleResponse) Descriptor() ([]byte, []int) {
+	return file_kedge_controller_v1_controller_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *SettleResponse) GetResourceVersion() string {
+	if x != nil {
+		return x.ResourceVersion
+	}
+	return ""
+}
+
+func (x *SettleResponse) GetSettled() bool {
+	if x != nil {
+		return x.Settled
+	}
+	return false
+}
+
+func (x *SettleResponse) GetClaims() []*Claim {
+	if x != nil {
+		return x.Claims
+	}
+	return nil
+}
+
 var File_kedge_controller_v1_controller_proto protoreflect.FileDescriptor
 
 const file_kedge_controller_v1_controller_proto_rawDesc = "" +
@@ -695,18 +909,34 @@ const file_kedge_controller_v1_controller_proto_rawDesc = "" +
 	"\vapplication\x18\x01 \x01(\v2 .kedge.controller.v1.ApplicationR\vapplication\x122\n" +
 	"\x06trials\x18\x02 \x03(\v2\x1a.kedge.controller.v1.TrialR\x06trials\"x\n" +
 	"\x14TryManifestsResponse\x12`\n" +
-	"\x05items\x18\x01 \x03(\v2J.github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.ResourceDiffR\x05items*q\n" +
+	"\x05items\x18\x01 \x03(\v2J.github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.ResourceDiffR\x05items\"\xfc\x01\n" +
+	"\rSettleRequest\x12\x14\n" +
+	"\x05table\x18\x01 \x01(\tR\x05table\x12)\n" +
+	"\x10resource_version\x18\x02 \x01(\tR\x0fresourceVersion\x12\"\n" +
+	"\frepositories\x18\x03 \x03(\tR\frepositories\x12\x16\n" +
+	"\x06parent\x18\x04 \x01(\tR\x06parent\x12\"\n" +
+	"\fapplications\x18\x05 \x03(\tR\fapplications\x12\x16\n" +
+	"\x06server\x18\x06 \x01(\tR\x06server\x122\n" +
+	"\aobjects\x18\a \x03(\v2\x18.kedge.controller.v1.KeyR\aobjects\"A\n" +
+	"\x05Claim\x12\x16\n" +
+	"\x06object\x18\x01 \x01(\rR\x06object\x12 \n" +
+	"\vapplication\x18\x02 \x01(\tR\vapplication\"\x89\x01\n" +
+	"\x0eSettleResponse\x12)\n" +
+	"\x10resource_version\x18\x01 \x01(\tR\x0fresourceVersion\x12\x18\n" +
+	"\asettled\x18\x02 \x01(\bR\asettled\x122\n" +
+	"\x06claims\x18\x03 \x03(\v2\x1a.kedge.controller.v1.ClaimR\x06claims*q\n" +
 	"\x06Detail\x12\x16\n" +
 	"\x12DETAIL_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rDETAIL_HEALTH\x10\x01\x12\x16\n" +
 	"\x12DETAIL_DESCENDANTS\x10\x02\x12\x12\n" +
 	"\x0eDETAIL_ORPHANS\x10\x03\x12\x10\n" +
-	"\fDETAIL_HOSTS\x10\x042\x88\x03\n" +
+	"\fDETAIL_HOSTS\x10\x042\xdb\x03\n" +
 	"\x11ControllerService\x12T\n" +
 	"\aGetTree\x12#.kedge.controller.v1.GetTreeRequest\x1a$.kedge.controller.v1.GetTreeResponse\x12\\\n" +
 	"\tWatchTree\x12%.kedge.controller.v1.WatchTreeRequest\x1a&.kedge.controller.v1.WatchTreeResponse0\x01\x12Z\n" +
 	"\tListDiffs\x12%.kedge.controller.v1.ListDiffsRequest\x1a&.kedge.controller.v1.ListDiffsResponse\x12c\n" +
-	"\fTryManifests\x12(.kedge.controller.v1.TryManifestsRequest\x1a).kedge.controller.v1.TryManifestsResponseB5Z3github.com/kedge-cd/kedge/internal/rpc/controllerv1b\x06proto3"
+	"\fTryManifests\x12(.kedge.controller.v1.TryManifestsRequest\x1a).kedge.controller.v1.TryManifestsResponse\x12Q\n" +
+	"\x06Settle\x12\".kedge.controller.v1.SettleRequest\x1a#.kedge.controller.v1.SettleResponseB5Z3github.com/kedge-cd/kedge/internal/rpc/controllerv1b\x06proto3"
 
 var (
 	file_kedge_controller_v1_controller_proto_rawDescOnce sync.Once
@@ -721,7 +951,7 @@ func file_kedge_controller_v1_controller_proto_rawDescGZIP() []byte {
 }
 
 var file_kedge_controller_v1_controller_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_kedge_controller_v1_controller_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_kedge_controller_v1_controller_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_kedge_controller_v1_controller_proto_goTypes = []any{
 	(Detail)(0),                        // 0: kedge.controller.v1.Detail
 	(*Application)(nil),                // 1: kedge.controller.v1.Application
@@ -735,36 +965,43 @@ var file_kedge_controller_v1_controller_proto_goTypes = []any{
 	(*Trial)(nil),                      // 9: kedge.controller.v1.Trial
 	(*TryManifestsRequest)(nil),        // 10: kedge.controller.v1.TryManifestsRequest
 	(*TryManifestsResponse)(nil),       // 11: kedge.controller.v1.TryManifestsResponse
-	(*v1alpha1pb.ApplicationTree)(nil), // 12: github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.ApplicationTree
-	(*v1alpha1pb.ResourceDiff)(nil),    // 13: github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.ResourceDiff
+	(*SettleRequest)(nil),              // 12: kedge.controller.v1.SettleRequest
+	(*Claim)(nil),                      // 13: kedge.controller.v1.Claim
+	(*SettleResponse)(nil),             // 14: kedge.controller.v1.SettleResponse
+	(*v1alpha1pb.ApplicationTree)(nil), // 15: github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.ApplicationTree
+	(*v1alpha1pb.ResourceDiff)(nil),    // 16: github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.ResourceDiff
 }
 var file_kedge_controller_v1_controller_proto_depIdxs = []int32{
 	1,  // 0: kedge.controller.v1.GetTreeRequest.application:type_name -> kedge.controller.v1.Application
 	0,  // 1: kedge.controller.v1.GetTreeRequest.detail:type_name -> kedge.controller.v1.Detail
-	12, // 2: kedge.controller.v1.GetTreeResponse.tree:type_name -> github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.ApplicationTree
+	15, // 2: kedge.controller.v1.GetTreeResponse.tree:type_name -> github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.ApplicationTree
 	1,  // 3: kedge.controller.v1.WatchTreeRequest.application:type_name -> kedge.controller.v1.Application
 	0,  // 4: kedge.controller.v1.WatchTreeRequest.detail:type_name -> kedge.controller.v1.Detail
-	12, // 5: kedge.controller.v1.WatchTreeResponse.tree:type_name -> github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.ApplicationTree
+	15, // 5: kedge.controller.v1.WatchTreeResponse.tree:type_name -> github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.ApplicationTree
 	1,  // 6: kedge.controller.v1.ListDiffsRequest.application:type_name -> kedge.controller.v1.Application
 	6,  // 7: kedge.controller.v1.ListDiffsRequest.filter:type_name -> kedge.controller.v1.Key
-	13, // 8: kedge.controller.v1.ListDiffsResponse.items:type_name -> github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.ResourceDiff
+	16, // 8: kedge.controller.v1.ListDiffsResponse.items:type_name -> github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.ResourceDiff
 	6,  // 9: kedge.controller.v1.Trial.key:type_name -> kedge.controller.v1.Key
 	1,  // 10: kedge.controller.v1.TryManifestsRequest.application:type_name -> kedge.controller.v1.Application
 	9,  // 11: kedge.controller.v1.TryManifestsRequest.trials:type_name -> kedge.controller.v1.Trial
-	13, // 12: kedge.controller.v1.TryManifestsResponse.items:type_name -> github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.ResourceDiff
-	2,  // 13: kedge.controller.v1.ControllerService.GetTree:input_type -> kedge.controller.v1.GetTreeRequest
-	4,  // 14: kedge.controller.v1.ControllerService.WatchTree:input_type -> kedge.controller.v1.WatchTreeRequest
-	7,  // 15: kedge.controller.v1.ControllerService.ListDiffs:input_type -> kedge.controller.v1.ListDiffsRequest
-	10, // 16: kedge.controller.v1.ControllerService.TryManifests:input_type -> kedge.controller.v1.TryManifestsRequest
-	3,  // 17: kedge.controller.v1.ControllerService.GetTree:output_type -> kedge.controller.v1.GetTreeResponse
-	5,  // 18: kedge.controller.v1.ControllerService.WatchTree:output_type -> kedge.controller.v1.WatchTreeResponse
-	8,  // 19: kedge.controller.v1.ControllerService.ListDiffs:output_type -> kedge.controller.v1.ListDiffsResponse
-	11, // 20: kedge.controller.v1.ControllerService.TryManifests:output_type -> kedge.controller.v1.TryManifestsResponse
-	17, // [17:21] is the sub-list for method output_type
-	13, // [13:17] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	16, // 12: kedge.controller.v1.TryManifestsResponse.items:type_name -> github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.ResourceDiff
+	6,  // 13: kedge.controller.v1.SettleRequest.objects:type_name -> kedge.controller.v1.Key
+	13, // 14: kedge.controller.v1.SettleResponse.claims:type_name -> kedge.controller.v1.Claim
+	2,  // 15: kedge.controller.v1.ControllerService.GetTree:input_type -> kedge.controller.v1.GetTreeRequest
+	4,  // 16: kedge.controller.v1.ControllerService.WatchTree:input_type -> kedge.controller.v1.WatchTreeRequest
+	7,  // 17: kedge.controller.v1.ControllerService.ListDiffs:input_type -> kedge.controller.v1.ListDiffsRequest
+	10, // 18: kedge.controller.v1.ControllerService.TryManifests:input_type -> kedge.controller.v1.TryManifestsRequest
+	12, // 19: kedge.controller.v1.ControllerService.Settle:input_type -> kedge.controller.v1.SettleRequest
+	3,  // 20: kedge.controller.v1.ControllerService.GetTree:output_type -> kedge.controller.v1.GetTreeResponse
+	5,  // 21: kedge.controller.v1.ControllerService.WatchTree:output_type -> kedge.controller.v1.WatchTreeResponse
+	8,  // 22: kedge.controller.v1.ControllerService.ListDiffs:output_type -> kedge.controller.v1.ListDiffsResponse
+	11, // 23: kedge.controller.v1.ControllerService.TryManifests:output_type -> kedge.controller.v1.TryManifestsResponse
+	14, // 24: kedge.controller.v1.ControllerService.Settle:output_type -> kedge.controller.v1.SettleResponse
+	20, // [20:25] is the sub-list for method output_type
+	15, // [15:20] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_kedge_controller_v1_controller_proto_init() }
@@ -778,7 +1015,7 @@ func file_kedge_controller_v1_controller_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_kedge_controller_v1_controller_proto_rawDesc), len(file_kedge_controller_v1_controller_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   11,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

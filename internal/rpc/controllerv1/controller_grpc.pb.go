@@ -23,6 +23,7 @@ const (
 	ControllerService_WatchTree_FullMethodName    = "/kedge.controller.v1.ControllerService/WatchTree"
 	ControllerService_ListDiffs_FullMethodName    = "/kedge.controller.v1.ControllerService/ListDiffs"
 	ControllerService_TryManifests_FullMethodName = "/kedge.controller.v1.ControllerService/TryManifests"
+	ControllerService_Settle_FullMethodName       = "/kedge.controller.v1.ControllerService/Settle"
 )
 
 // ControllerServiceClient is the client API for ControllerService service.
@@ -30,7 +31,8 @@ const (
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
 // ControllerService shows the live state of Applications. It is internal to Kedge: the caller has checked who asks.
-// No reply holds a Secret's value. An error's message is shown to users.
+// No reply holds a Secret's value. An error's message is shown to users. A replica that does not hold an Application
+// answers ABORTED.
 type ControllerServiceClient interface {
 	GetTree(ctx context.Context, in *GetTreeRequest, opts ...grpc.CallOption) (*GetTreeResponse, error)
 	// WatchTree sends the tree, and again whenever it has changed. It ends when the Application is gone.
@@ -39,6 +41,9 @@ type ControllerServiceClient interface {
 	ListDiffs(ctx context.Context, in *ListDiffsRequest, opts ...grpc.CallOption) (*ListDiffsResponse, error)
 	// TryManifests says what a server-side apply of other manifests would make of the managed objects.
 	TryManifests(ctx context.Context, in *TryManifestsRequest, opts ...grpc.CallOption) (*TryManifestsResponse, error)
+	// Settle is for another replica, which is about to delete objects or to judge a dependency. It answers when this
+	// replica's Applications that may matter have compared the latest commit, and written their status.
+	Settle(ctx context.Context, in *SettleRequest, opts ...grpc.CallOption) (*SettleResponse, error)
 }
 
 type controllerServiceClient struct {
@@ -98,12 +103,23 @@ func (c *controllerServiceClient) TryManifests(ctx context.Context, in *TryManif
 	return out, nil
 }
 
+func (c *controllerServiceClient) Settle(ctx context.Context, in *SettleRequest, opts ...grpc.CallOption) (*SettleResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SettleResponse)
+	err := c.cc.Invoke(ctx, ControllerService_Settle_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // ControllerServiceServer is the server API for ControllerService service.
 // All implementations must embed UnimplementedControllerServiceServer
 // for forward compatibility.
 //
 // ControllerService shows the live state of Applications. It is internal to Kedge: the caller has checked who asks.
-// No reply holds a Secret's value. An error's message is shown to users.
+// No reply holds a Secret's value. An error's message is shown to users. A replica that does not hold an Application
+// answers ABORTED.
 type ControllerServiceServer interface {
 	GetTree(context.Context, *GetTreeRequest) (*GetTreeResponse, error)
 	// WatchTree sends the tree, and again whenever it has changed. It ends when the Application is gone.
@@ -112,6 +128,9 @@ type ControllerServiceServer interface {
 	ListDiffs(context.Context, *ListDiffsRequest) (*ListDiffsResponse, error)
 	// TryManifests says what a server-side apply of other manifests would make of the managed objects.
 	TryManifests(context.Context, *TryManifestsRequest) (*TryManifestsResponse, error)
+	// Settle is for another replica, which is about to delete objects or to judge a dependency. It answers when this
+	// replica's Applications that may matter have compared the latest commit, and written their status.
+	Settle(context.Context, *SettleRequest) (*SettleResponse, error)
 	mustEmbedUnimplementedControllerServiceServer()
 }
 
@@ -133,6 +152,9 @@ func (UnimplementedControllerServiceServer) ListDiffs(context.Context, *ListDiff
 }
 func (UnimplementedControllerServiceServer) TryManifests(context.Context, *TryManifestsRequest) (*TryManifestsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method TryManifests not implemented")
+}
+func (UnimplementedControllerServiceServer) Settle(context.Context, *SettleRequest) (*SettleResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Settle not implemented")
 }
 func (UnimplementedControllerServiceServer) mustEmbedUnimplementedControllerServiceServer() {}
 func (UnimplementedControllerServiceServer) testEmbeddedByValue()                           {}
@@ -220,6 +242,24 @@ func _ControllerService_TryManifests_Handler(srv interface{}, ctx context.Contex
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ControllerService_Settle_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SettleRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ControllerServiceServer).Settle(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ControllerService_Settle_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ControllerServiceServer).Settle(ctx, req.(*SettleRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // ControllerService_ServiceDesc is the grpc.ServiceDesc for ControllerService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -238,6 +278,10 @@ var ControllerService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "TryManifests",
 			Handler:    _ControllerService_TryManifests_Handler,
+		},
+		{
+			MethodName: "Settle",
+			Handler:    _ControllerService_Settle_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

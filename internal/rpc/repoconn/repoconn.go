@@ -10,7 +10,9 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/connectivity"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/status"
 
 	"github.com/kedge-cd/kedge/internal/trust"
@@ -19,14 +21,22 @@ import (
 // connectGrace covers a repo server that starts or restarts, so that Applications do not all turn Unknown.
 const connectGrace = 15 * time.Second
 
-// Dial connects lazily. With no material, it uses no TLS.
+// Dial connects lazily to the replicas at a list of HOST:PORT, and sends each repository's calls to one of them.
+// With no material, it uses no TLS.
 func Dial(address string, material *trust.Material) (*grpc.ClientConn, error) {
+	replicas, err := parseNames(address)
+	if err != nil {
+		return nil, fmt.Errorf("--repo-server: %w", err)
+	}
 	patient := func(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
 		var err error
+		r := &route{repository: repositoryOf(request)}
 		// Every call only reads, so one that a restart cut off can be repeated.
 		for range 2 {
 			connected := awaitConnection(ctx, conn)
-			if err = invoke(ctx, method, request, reply, conn, options...); err == nil || conn.GetState() == connectivity.Ready {
+			err = invoke(context.WithValue(ctx, routeKey{}, r), method, request, reply, conn, options...)
+			// With other replicas left, the connection stays ready when one is lost.
+			if lost := status.Code(err) == codes.Unavailable && !r.answered.Load(); err == nil || (conn.GetState() == connectivity.Ready && !lost) {
 				return err
 			}
 			if !connected {
@@ -36,7 +46,13 @@ func Dial(address string, material *trust.Material) (*grpc.ClientConn, error) {
 		slog.Debug("the repo server cannot be reached", "error", err)
 		return status.Errorf(status.Code(err), "the repo server at %s cannot be reached", address)
 	}
-	conn, err := grpc.NewClient(address,
+	conn, err := grpc.NewClient(byRepository+":///"+replicas[0],
+		grpc.WithResolvers(replicas),
+		grpc.WithDefaultServiceConfig(`{"loadBalancingConfig": [{"`+byRepository+`": {}}]}`),
+		// A Pod's address is never behind the proxy that repositories and identity providers may need.
+		grpc.WithNoProxy(),
+		// A replica whose node is lost closes no connection.
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 15 * time.Second, Timeout: 15 * time.Second}),
 		grpc.WithTransportCredentials(material.ClientCredentials()),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
 		grpc.WithConnectParams(grpc.ConnectParams{

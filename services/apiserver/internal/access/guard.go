@@ -28,7 +28,9 @@ type Guard struct {
 	Policy   *rbac.Enforcer
 	// Secrets lists the stored credentials, which no error or log may quote.
 	Secrets func() []string
-	Log     *slog.Logger
+	// Frozen, if set, says why nothing may be changed now, or is nil.
+	Frozen func(context.Context) error
+	Log    *slog.Logger
 }
 
 // Intercept runs one call of any transport. To it, a unary call is a stream of one message each way.
@@ -77,6 +79,11 @@ func (g *Guard) run(ctx context.Context, method string, lasting bool, s *guarded
 	}
 	if rule.Level == Unbuilt {
 		return status.Error(codes.Unimplemented, "Kedge has no source hydrator, and so no write repositories")
+	}
+	if rule.Changes && rule.Level != Public && g.Frozen != nil {
+		if err := g.Frozen(ctx); err != nil {
+			return status.Error(codes.FailedPrecondition, err.Error())
+		}
 	}
 	ctx, end := context.WithCancelCause(context.WithValue(ctx, callKey{}, s.call))
 	defer end(nil)

@@ -24,11 +24,11 @@ func (s *Service) findFor(ctx context.Context, query *applicationpb.ResourcesQue
 }
 
 func (s *Service) tree(ctx context.Context, app *v1alpha1.Application, detail controllerv1.Detail) (*v1alpha1pb.ApplicationTree, error) {
-	controller, err := s.controller.Client(ctx)
-	if err != nil {
-		return nil, err
-	}
-	response, err := controller.GetTree(ctx, &controllerv1.GetTreeRequest{Application: controllers.Ref(app), Detail: detail})
+	var response *controllerv1.GetTreeResponse
+	err := s.controller.Call(ctx, app, func(controller controllerv1.ControllerServiceClient) (err error) {
+		response, err = controller.GetTree(ctx, &controllerv1.GetTreeRequest{Application: controllers.Ref(app), Detail: detail})
+		return err
+	})
 	return response.GetTree(), err
 }
 
@@ -83,13 +83,13 @@ func (s *Service) ManagedResources(ctx context.Context, query *applicationpb.Res
 	if err != nil {
 		return nil, err
 	}
-	controller, err := s.controller.Client(ctx)
-	if err != nil {
-		return nil, err
-	}
-	response, err := controller.ListDiffs(ctx, &controllerv1.ListDiffsRequest{
-		Application: controllers.Ref(app),
-		Filter:      &controllerv1.Key{Group: query.GetGroup(), Kind: query.GetKind(), Namespace: query.GetNamespace(), Name: query.GetName()},
+	var response *controllerv1.ListDiffsResponse
+	err = s.controller.Call(ctx, app, func(controller controllerv1.ControllerServiceClient) (err error) {
+		response, err = controller.ListDiffs(ctx, &controllerv1.ListDiffsRequest{
+			Application: controllers.Ref(app),
+			Filter:      &controllerv1.Key{Group: query.GetGroup(), Kind: query.GetKind(), Namespace: query.GetNamespace(), Name: query.GetName()},
+		})
+		return err
 	})
 	return &applicationpb.ManagedResourcesResponse{Items: response.GetItems()}, err
 }
@@ -124,11 +124,11 @@ func (s *Service) ServerSideDiff(ctx context.Context, query *applicationpb.Appli
 		}
 		request.Trials = append(request.Trials, trial)
 	}
-	controller, err := s.controller.Client(ctx)
-	if err != nil {
-		return nil, err
-	}
-	tried, err := controller.TryManifests(ctx, request)
+	var tried *controllerv1.TryManifestsResponse
+	err = s.controller.Call(ctx, app, func(controller controllerv1.ControllerServiceClient) (err error) {
+		tried, err = controller.TryManifests(ctx, request)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}

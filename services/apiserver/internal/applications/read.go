@@ -135,16 +135,16 @@ func (s *Service) withHealth(ctx context.Context, app *v1alpha1.Application) *v1
 	}
 	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
 	defer cancel()
-	controller, err := s.controller.Try(ctx)
-	if err != nil {
-		return reply
-	}
 	request := &controllerv1.GetTreeRequest{Application: controllers.Ref(app), Detail: controllerv1.Detail_DETAIL_HEALTH}
 	if app.Operation != nil {
 		// A sync writes its progress in the middle of a pass, which may go on for long.
 		request.Application.ResourceVersion = ""
 	}
-	response, _ := controller.GetTree(ctx, request)
+	var response *controllerv1.GetTreeResponse
+	_ = s.controller.Try(ctx, app, func(controller controllerv1.ControllerServiceClient) (err error) {
+		response, err = controller.GetTree(ctx, request)
+		return err
+	})
 	health := map[resource.Key]*v1alpha1pb.HealthStatus{}
 	for _, node := range response.GetTree().GetNodes() {
 		health[tree.Key(node.GetResourceRef())] = node.GetHealth()

@@ -148,21 +148,19 @@ func (w *watcher) followHealth(ctx context.Context) {
 
 // followTree returns nil when the Application is gone.
 func (s *Service) followTree(ctx context.Context, app *v1alpha1.Application, detail controllerv1.Detail, show func(*v1alpha1pb.ApplicationTree) error) error {
-	controller, err := s.controller.Client(ctx)
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	trees, err := controller.WatchTree(ctx, &controllerv1.WatchTreeRequest{Application: controllers.Ref(app), Detail: detail})
-	for err == nil {
-		var next *controllerv1.WatchTreeResponse
-		if next, err = trees.Recv(); err == nil {
-			err = show(next.GetTree())
+	return s.controller.Call(ctx, app, func(controller controllerv1.ControllerServiceClient) error {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		trees, err := controller.WatchTree(ctx, &controllerv1.WatchTreeRequest{Application: controllers.Ref(app), Detail: detail})
+		for err == nil {
+			var next *controllerv1.WatchTreeResponse
+			if next, err = trees.Recv(); err == nil {
+				err = show(next.GetTree())
+			}
 		}
-	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		return err
+	})
 }

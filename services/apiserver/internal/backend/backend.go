@@ -16,9 +16,12 @@ import (
 
 	"github.com/kedge-cd/kedge/internal/appstore"
 	"github.com/kedge-cd/kedge/internal/clusters"
+	"github.com/kedge-cd/kedge/internal/kube"
+	"github.com/kedge-cd/kedge/internal/lease"
 	"github.com/kedge-cd/kedge/internal/live"
 	"github.com/kedge-cd/kedge/internal/project"
 	"github.com/kedge-cd/kedge/internal/resource"
+	"github.com/kedge-cd/kedge/internal/rival"
 	"github.com/kedge-cd/kedge/internal/settings"
 	"github.com/kedge-cd/kedge/internal/trust"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
@@ -50,6 +53,10 @@ type Backend struct {
 	Kube kubernetes.Interface
 	// Live speaks raw JSON to the control cluster. Pass the reply to a write to the cache's Stored.
 	Live *live.Client
+	// ArgoCD says whether Argo CD's controller runs. Live then writes nothing, while Kube still serves signing in.
+	ArgoCD *rival.Guard
+	// Controllers are the application controller's replicas.
+	Controllers *lease.Directory
 
 	Apps     *Cache[v1alpha1.Application]
 	Sets     *Cache[v1alpha1.ApplicationSet]
@@ -80,12 +87,19 @@ func Start(ctx context.Context, options Options) (b *Backend, err error) {
 	if b.Kube, err = kubernetes.NewForConfig(options.Config); err != nil {
 		return nil, fmt.Errorf("connect to Kubernetes: %w", err)
 	}
-	if b.Live, err = live.NewClient(options.Config); err != nil {
-		return nil, err
-	}
 	if b.Store, err = settings.Watch(ctx, b.Kube, b.Namespace); err != nil {
 		return nil, err
 	}
+	if b.Live, err = live.NewClient(options.Config); err != nil {
+		return nil, err
+	}
+	if b.ArgoCD, err = rival.Watch(ctx, b.Live, b.Namespace); err != nil {
+		return nil, err
+	}
+	if b.Live, err = live.NewClient(kube.Fenced(options.Config, b.ArgoCD.Fence)); err != nil {
+		return nil, err
+	}
+	b.Controllers = lease.Follow(ctx, b.Live, b.Namespace)
 	go b.Live.Follow(ctx, live.Stream{Kind: ProjectKind, Namespace: b.Namespace}, sink[v1alpha1.AppProject]{b.Projects, b.Admits})
 	go b.follow(ctx)
 	for _, answered := range []chan struct{}{b.Apps.answered, b.Sets.answered, b.Projects.answered} {
@@ -150,6 +164,12 @@ func (b *Backend) Settings() *settings.Snapshot { return b.Store.Current() }
 
 // Clusters returns those of the newest settings.
 func (b *Backend) Clusters() *clusters.Registry { return b.current().clusters }
+
+// ControllerOf is the address of the replica that holds an Application.
+func (b *Backend) ControllerOf(app *v1alpha1.Application) (string, error) {
+	roster, _ := b.Controllers.Current()
+	return roster.Address(b.Clusters().Unit(app))
+}
 
 // Secrets lists the stored credentials, for the redactor.
 func (b *Backend) Secrets() []string { return b.current().secrets }

@@ -1,45 +1,36 @@
-// Package controllers calls the application controller, wherever its Lease says that it is.
+// Package controllers calls the replica of the application controller that holds an Application.
 package controllers
 
 import (
 	"context"
-	"math"
-	"sync"
 	"time"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/connectivity"
-	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/status"
 
-	"github.com/kedge-cd/kedge/internal/lease"
+	"github.com/kedge-cd/kedge/internal/rpc/controllerconn"
 	"github.com/kedge-cd/kedge/internal/rpc/controllerv1"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 	"github.com/kedge-cd/kedge/services/apiserver/internal/backend"
 )
 
-// grace is how long a call that needs the controller waits for one that is starting.
-const grace = 5 * time.Second
+const (
+	// grace is how long a call waits for a replica that is starting, or taking the Application over.
+	grace = 5 * time.Second
+	pause = 100 * time.Millisecond
+)
 
 // Finder is safe for concurrent use.
 type Finder struct {
 	backend *backend.Backend
-
-	mu   sync.Mutex
-	conn *grpc.ClientConn
+	pool    *controllerconn.Pool
 }
 
-// NewFinder connects on first use, and disconnects when ctx ends.
+// NewFinder keeps its connections until ctx ends.
 func NewFinder(ctx context.Context, b *backend.Backend) *Finder {
-	f := &Finder{backend: b}
-	context.AfterFunc(ctx, func() {
-		if conn := f.current(); conn != nil {
-			_ = conn.Close()
-		}
-	})
-	return f
+	return &Finder{backend: b, pool: controllerconn.NewPool(ctx, b.Controllers, b.Trust)}
 }
 
 // Ref asks for an answer that is no older than a state of an Application.
@@ -47,71 +38,68 @@ func Ref(app *v1alpha1.Application) *controllerv1.Application {
 	return &controllerv1.Application{Namespace: app.Namespace, Name: app.Name, Uid: string(app.UID), ResourceVersion: app.ResourceVersion}
 }
 
-func (f *Finder) current() *grpc.ClientConn {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.conn
-}
-
-// Client returns one that is connected, or Unavailable.
-func (f *Finder) Client(ctx context.Context) (controllerv1.ControllerServiceClient, error) {
-	ctx, cancel := context.WithTimeout(ctx, grace)
-	defer cancel()
+// Call runs call with the replica that holds an Application, and again with the next if that one hands it on or
+// goes. It gives Unavailable if there is none to be had.
+func (f *Finder) Call(ctx context.Context, app *v1alpha1.Application, call func(controllerv1.ControllerServiceClient) error) error {
+	deadline := time.Now().Add(grace)
 	for {
-		client, err := f.Try(ctx)
-		if err == nil {
-			return client, nil
+		began := time.Now()
+		away, err := f.try(ctx, app, call)
+		if time.Since(began) > grace && away == moved {
+			// A stream that has run for long is owed the whole wait.
+			deadline = time.Now().Add(grace)
+		}
+		if away == present || time.Now().After(deadline) {
+			return err
 		}
 		select {
 		case <-ctx.Done():
-			return nil, err
-		case <-time.After(250 * time.Millisecond):
+			return err
+		case <-time.After(pause):
 		}
 	}
 }
 
-// Try is Client for what can do without: it does not wait for a controller that is known to be away.
-func (f *Finder) Try(ctx context.Context) (controllerv1.ControllerServiceClient, error) {
-	conn := f.current()
-	if conn == nil || conn.GetState() != connectivity.Ready {
-		address, err := lease.Address(ctx, f.backend.Kube.CoordinationV1(), f.backend.Namespace)
-		if err == nil {
-			conn, err = f.dial(address)
-		}
-		if err != nil {
-			return nil, status.Errorf(codes.Unavailable, "live state needs the application controller: %v", err)
-		}
-	}
-	for state := conn.GetState(); state != connectivity.Ready; state = conn.GetState() {
-		if conn.Connect(); state == connectivity.TransientFailure || state == connectivity.Shutdown || !conn.WaitForStateChange(ctx, state) {
-			return nil, status.Errorf(codes.Unavailable, "live state needs the application controller, which does not answer at %s", conn.Target())
-		}
-	}
-	return controllerv1.NewControllerServiceClient(conn), nil
+// Try is Call for what can do without: it does not wait for a replica that is known to be away.
+func (f *Finder) Try(ctx context.Context, app *v1alpha1.Application, call func(controllerv1.ControllerServiceClient) error) error {
+	_, err := f.try(ctx, app, call)
+	return err
 }
 
-func (f *Finder) dial(address string) (*grpc.ClientConn, error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.conn != nil && f.conn.Target() == address {
-		return f.conn, nil
+// absence is why a call may succeed if it is made again.
+type absence int
+
+const (
+	present absence = iota
+	unreachable
+	moved
+)
+
+func (f *Finder) try(ctx context.Context, app *v1alpha1.Application, call func(controllerv1.ControllerServiceClient) error) (absence, error) {
+	conn, err := f.connect(ctx, app)
+	if err != nil {
+		return unreachable, status.Errorf(codes.Unavailable, "live state needs the application controller: %v", err)
 	}
-	conn, err := grpc.NewClient(address,
-		grpc.WithTransportCredentials(f.backend.Trust.ClientCredentials()),
-		// A Pod's address is never behind the proxy that repositories and identity providers may need.
-		grpc.WithNoProxy(),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
-		// A controller whose node is lost closes no connection.
-		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: lease.Keepalive, Timeout: lease.Keepalive}),
-		grpc.WithConnectParams(grpc.ConnectParams{
-			Backoff: backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second}, MinConnectTimeout: grace,
-		}))
+	err = call(controllerv1.NewControllerServiceClient(conn))
+	if err != nil && ctx.Err() == nil && (status.Code(err) == codes.Aborted || conn.GetState() != connectivity.Ready) {
+		return moved, status.Errorf(codes.Unavailable, "live state needs the application controller: the replica at %s has stopped, or handed the Application on", conn.Target())
+	}
+	return present, err
+}
+
+func (f *Finder) connect(ctx context.Context, app *v1alpha1.Application) (*grpc.ClientConn, error) {
+	if err := f.backend.ArgoCD.Fence(ctx); err != nil {
+		return nil, err
+	}
+	// Its destination may have changed since the caller read it.
+	if newest, err := f.backend.Apps.Get(app.Namespace, app.Name); err == nil {
+		app = newest
+	}
+	address, err := f.backend.ControllerOf(app)
 	if err != nil {
 		return nil, err
 	}
-	if f.conn != nil {
-		_ = f.conn.Close()
-	}
-	f.conn = conn
-	return conn, nil
+	ctx, cancel := context.WithTimeout(ctx, grace)
+	defer cancel()
+	return f.pool.Connect(ctx, address)
 }
