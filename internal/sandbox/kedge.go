@@ -68,8 +68,9 @@ type Kedge struct {
 	// User is the name under which the cluster records the installation's writes.
 	User string
 
-	opts  KedgeOptions
-	ports []*port.Reservation
+	opts     KedgeOptions
+	replicas []*Service
+	ports    []*port.Reservation
 }
 
 // NewKedge prepares an installation with its files and logs in dir. A service's Args and Env may be added to
@@ -122,9 +123,25 @@ func (k *Kedge) newService(dir, binary string, args ...string) (*Service, error)
 	}}, nil
 }
 
-// Services lists the services.
+// Replica prepares one more process of a service, with ports and a log of its own. It is not started.
+func (k *Kedge) Replica(of *Service) (*Service, error) {
+	replica, err := k.newService(of.dir, filepath.Base(of.path))
+	if err != nil {
+		return nil, err
+	}
+	// Of two values of a flag, the later wins.
+	replica.Args = append(slices.Clone(of.Args), "--metrics-listen="+replica.MetricsAddress)
+	replica.Name = fmt.Sprintf("%s-%d", of.Name, len(k.replicas)+2)
+	if of == k.AppSetController {
+		replica.ready = accepting(replica.MetricsAddress)
+	}
+	k.replicas = append(k.replicas, replica)
+	return replica, nil
+}
+
+// Services lists the services, and then their replicas.
 func (k *Kedge) Services() []*Service {
-	return []*Service{k.RepoServer, k.Controller, k.AppSetController, k.APIServer}
+	return append([]*Service{k.RepoServer, k.Controller, k.AppSetController, k.APIServer}, k.replicas...)
 }
 
 // WebhookURL is where a Git host sends its pushes.

@@ -12,7 +12,7 @@ import (
 )
 
 func passOver(mem *memory) *pass {
-	return newPass(&controller{}, &appstore.Record{Application: &v1alpha1.Application{}}, mem)
+	return newPass(&controller{}, &appstore.Record{Application: &v1alpha1.Application{}}, nil, mem)
 }
 
 func TestEachPruneHasItsOwnWaitForPeers(t *testing.T) {
