@@ -2,10 +2,7 @@ package redisconn_test
 
 import (
 	"bytes"
-	"crypto/x509"
-	"encoding/pem"
 	"errors"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,7 +14,6 @@ import (
 	"github.com/kedge-cd/kedge/internal/redisconn"
 	"github.com/kedge-cd/kedge/internal/sandbox"
 	"github.com/kedge-cd/kedge/internal/sandbox/port"
-	"github.com/kedge-cd/kedge/internal/trust"
 )
 
 func TestThePasswordComesFromTheEnvironment(t *testing.T) {
@@ -49,14 +45,10 @@ func TestAnExternalRedisWithTLSAndAnACLUser(t *testing.T) {
 		must(os.WriteFile(filepath.Join(dir, name), content, 0o600))
 		return filepath.Join(dir, name)
 	}
-	// This certificate names 127.0.0.1, and is its own CA.
-	own := httptest.NewTLSServer(nil)
-	own.Close()
-	key, err := x509.MarshalPKCS8PrivateKey(own.TLS.Certificates[0].PrivateKey)
+	caPEM, certPEM, keyPEM, err := sandbox.Certificate()
 	must(err)
-	certPEM, keyPEM := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: own.Certificate().Raw}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})
-	cert, keyFile := file("tls.crt", certPEM), file("tls.key", keyPEM)
-	stranger, _, err := trust.SelfSigned([]string{"localhost"})
+	ca, cert, keyFile := file("ca.crt", caPEM), file("tls.crt", certPEM), file("tls.key", keyPEM)
+	stranger, _, _, err := sandbox.Certificate()
 	must(err)
 	secure, err := port.Reserve()
 	must(err)
@@ -64,15 +56,19 @@ func TestAnExternalRedisWithTLSAndAnACLUser(t *testing.T) {
 
 	admin := redisconn.New(redisconn.Server{Address: redis.Address})
 	defer admin.Close()
-	must(admin.Do(t.Context(), "config", "set", "tls-cert-file", cert, "tls-key-file", keyFile, "tls-ca-cert-file", clients, "tls-port", secure.Number).Err())
+	must(admin.Do(t.Context(), "config", "set", "tls-cert-file", cert, "tls-key-file", keyFile, "tls-ca-cert-file", ca, "tls-port", secure.Number).Err())
 	// The rules that docs/high-availability.md gives.
 	must(admin.Do(t.Context(), "acl", "setuser", "kedge", "on", ">right", "~kedge:*", "&kedge:*", "+getrange", "+set", "+publish", "+subscribe", "+ping", "+select").Err())
 	must(admin.Do(t.Context(), "acl", "setuser", "default", "off").Err())
 	t.Setenv("REDIS_USERNAME", "kedge")
 	t.Setenv("REDIS_PASSWORD", "right")
 
-	asSaved := file("saved.crt", append([]byte("\ufeff"), bytes.ReplaceAll(certPEM, []byte("\n"), []byte("\r\n"))...))
-	server := redisconn.Server{Address: secure.Address(), Access: redisconn.Access{DB: 3, CAFile: asSaved, CertFile: asSaved, KeyFile: keyFile}}
+	asSaved := func(name string, text []byte) string {
+		return file(name, append([]byte("\ufeff"), bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))...))
+	}
+	server := redisconn.Server{Address: secure.Address(), Access: redisconn.Access{
+		DB: 3, CAFile: asSaved("1", caPEM), CertFile: asSaved("2", certPEM), KeyFile: asSaved("3", keyPEM),
+	}}
 	must(server.Check())
 	writer, reader := cache.New(server, []byte("key")), cache.New(server, []byte("key"))
 	defer writer.Close()
@@ -92,7 +88,7 @@ func TestAnExternalRedisWithTLSAndAnACLUser(t *testing.T) {
 
 	for why, access := range map[string]redisconn.Access{
 		"no TLS":                {},
-		"no client certificate": {CAFile: cert},
+		"no client certificate": {CAFile: ca},
 		"the system's CAs":      {CertFile: cert, KeyFile: keyFile},
 		"another CA":            {CAFile: file("other.crt", stranger), CertFile: cert, KeyFile: keyFile},
 	} {

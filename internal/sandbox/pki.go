@@ -34,6 +34,19 @@ func (ca *keyPair) issue(user string, groups ...string) (*keyPair, error) {
 	})
 }
 
+// Certificate makes a CA, and a certificate of it for a server or a client on loopback, as PEM.
+func Certificate() (caPEM, certPEM, keyPEM []byte, err error) {
+	ca, err := newAuthority()
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	leaf, err := ca.issue("loopback")
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	return ca.certPEM, leaf.certPEM, leaf.keyPEM, nil
+}
+
 func sign(ca *keyPair, template *x509.Certificate) (*keyPair, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
