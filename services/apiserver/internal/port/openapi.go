@@ -5,13 +5,17 @@ import (
 	"encoding/json"
 	"fmt"
 	"html/template"
+	"io"
 	"maps"
 	"net/http"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
+	"google.golang.org/grpc"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
 
 	"github.com/kedge-cd/kedge/pkg/api/convert"
 	"github.com/kedge-cd/kedge/services/apiserver/internal/access"
@@ -106,14 +110,36 @@ func (r *route) describeParameters(definitions convert.Definitions) (parameters 
 }
 
 func (p *Port) serveOpenAPI(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = p.describe(w, p.Root())
+}
+
+// Describe writes the OpenAPI document of every RPC that has a permission, with no server. Their packages must be linked in.
+func Describe(w io.Writer) error {
+	p := &Port{gateway: runtime.NewServeMux()}
+	for _, name := range slices.Sorted(maps.Keys(access.Table)) {
+		// A row with no service, such as the terminal's, is no RPC.
+		if !strings.Contains(name, ".") {
+			continue
+		}
+		found, err := protoregistry.GlobalFiles.FindDescriptorByName(protoreflect.FullName(strings.ReplaceAll(name[1:], "/", ".")))
+		if err != nil {
+			return fmt.Errorf("describe %s: %w", name, err)
+		}
+		d := found.(protoreflect.MethodDescriptor)
+		p.addRoutes(&method{MethodDescriptor: d, info: grpc.StreamServerInfo{FullMethod: name}})
+	}
+	return p.describe(w, "")
+}
+
+func (p *Port) describe(w io.Writer, root string) error {
 	text, number := object{"type": "string"}, object{"type": "integer"}
 	definitions := convert.Definitions{
 		"runtimeError":       {"type": "object", "properties": object{"error": text, "code": number, "message": text}},
 		"runtimeStreamError": {"type": "object", "properties": object{"grpc_code": number, "http_code": number, "message": text, "http_status": text}},
 	}
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(object{
-		"swagger": "2.0", "info": object{"title": "Kedge", "version": version.API}, "basePath": cmp.Or(p.Root(), "/"),
+	return json.NewEncoder(w).Encode(object{
+		"swagger": "2.0", "info": object{"title": "Kedge", "version": version.API}, "basePath": cmp.Or(root, "/"),
 		"consumes": []string{"application/json"}, "produces": []string{"application/json"},
 		"securityDefinitions": object{"bearer": object{"type": "apiKey", "in": "header", "name": "Authorization", "description": "Bearer TOKEN"}},
 		"security":            []object{{"bearer": []string{}}},
