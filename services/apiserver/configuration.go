@@ -5,6 +5,7 @@ import (
 	"github.com/kedge-cd/kedge/pkg/api/certificatepb"
 	"github.com/kedge-cd/kedge/pkg/api/clusterpb"
 	"github.com/kedge-cd/kedge/pkg/api/gpgkeypb"
+	"github.com/kedge-cd/kedge/pkg/api/kedgepb"
 	"github.com/kedge-cd/kedge/pkg/api/notificationpb"
 	"github.com/kedge-cd/kedge/pkg/api/projectpb"
 	"github.com/kedge-cd/kedge/pkg/api/repocredspb"
@@ -27,7 +28,9 @@ func (s *server) registerConfiguration() error {
 	}
 	applicationsetpb.RegisterApplicationSetServiceServer(s.port, sets)
 	projectpb.RegisterProjectServiceServer(s.port, &projects.Service{Backend: b, Sessions: s.guard.Sessions, Policy: s.guard.Policy})
-	repositorypb.RegisterRepositoryServiceServer(s.port, repositories.New(b))
+	repos := repositories.New(b)
+	repositorypb.RegisterRepositoryServiceServer(s.port, repos)
+	kedgepb.RegisterConnectionServiceServer(s.port, repos.Connections())
 	repocredspb.RegisterRepoCredsServiceServer(s.port, &repositories.Templates{Backend: b})
 	clusterpb.RegisterClusterServiceServer(s.port, destinations.New(b))
 	certificatepb.RegisterCertificateServiceServer(s.port, &certificates.Service{Backend: b})

@@ -141,6 +141,16 @@ func TestApplicationsAreWrittenThroughTheAPI(t *testing.T) {
 	e.rest(dev, "PATCH "+appsPath+"/web", patch("merge", `{"operation": {"sync": {}}}`), 200, `!"operation"`)
 	e.rest(dev, "PUT "+appsPath+"/web", childApp("web", "a", `metadata: {labels: {other: z}}`), 200, `"other":"z"`, `!"team"`)
 	e.rest(dev, "PUT "+appsPath+"/web/spec", `{source: {repoURL: "@GIT@/r.git", path: a}, destination: {name: in-cluster, namespace: "@NS@"}}`, 200, `"project":"default"`)
+	ifUnchanged := func(original, edited, more string) string {
+		indent := strings.NewReplacer("\n", "\n  ").Replace
+		return "original:\n  " + indent(original) + "\napplication:\n  " + indent(edited) + "\n" + more
+	}
+	const edit = "PUT /api/kedge/v1/applications/web"
+	read := e.rest(dev, "GET "+appsPath+"/web", "", 200)
+	e.rest(dev, edit, ifUnchanged(read, childApp("web", "none"), ""), 400, "InvalidSpecError")
+	e.rest(dev, edit, ifUnchanged(read, childApp("web", "none"), "skipRender: true"), 200)
+	e.rest(dev, edit, ifUnchanged(read, childApp("web", "b"), ""), 409)
+	e.rest(dev, edit, ifUnchanged(e.rest(dev, "GET "+appsPath+"/web", "", 200, `"path":"none"`), read, ""), 200)
 
 	// With no webhook, only the refresh can have found the commit.
 	e.is("web", "OutOfSync/Missing")

@@ -157,7 +157,9 @@ func (w *apiWorld) request(method protoreflect.MethodDescriptor, name string) pr
 		fields["project"], fields["id"] = `"NAME"`, `"key"`
 	case "RepoCreateRequest", "RepoUpdateRequest":
 		fields["repo"] = `{"repo": "REPO", "project": "hidden", "username": "bot", "password": "` + marker + `-sent"}`
-	case "RepoAccessQuery":
+	case "UpdateConnectionRequest", "TestConnectionRequest":
+		fields["repository"] = `{"repo": "REPO", "project": "hidden", "username": "bot", "password": "` + marker + `-sent"}`
+	case "RepoAccessQuery", "GetConnectionRequest":
 		fields["project"] = `"hidden"`
 	case "ClusterQuery", "ClusterUpdateRequest":
 		delete(fields, "name")

@@ -7,6 +7,7 @@
 package kedgepb
 
 import (
+	v1alpha1pb "github.com/kedge-cd/kedge/pkg/api/v1alpha1pb"
 	_ "google.golang.org/genproto/googleapis/api/annotations"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
@@ -1669,11 +1670,133 @@ func (*ReleaseResponse) Descriptor() ([]byte, []int) {
 	return file_kedge_v1_application_proto_rawDescGZIP(), []int{22}
 }
 
+type UpdateIfUnchangedRequest struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Name         string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	AppNamespace string                 `protobuf:"bytes,2,opt,name=app_namespace,json=appNamespace,proto3" json:"app_namespace,omitempty"`
+	Project      string                 `protobuf:"bytes,3,opt,name=project,proto3" json:"project,omitempty"`
+	// As it was read. Its spec, labels, annotations and finalizers must still be the stored ones.
+	Original    *v1alpha1pb.Application `protobuf:"bytes,4,opt,name=original,proto3" json:"original,omitempty"`
+	Application *v1alpha1pb.Application `protobuf:"bytes,5,opt,name=application,proto3" json:"application,omitempty"`
+	// Save a spec that its project permits, even if it does not render.
+	SkipRender    bool `protobuf:"varint,6,opt,name=skip_render,json=skipRender,proto3" json:"skip_render,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateIfUnchangedRequest) Reset() {
+	*x = UpdateIfUnchangedRequest{}
+	mi := &file_kedge_v1_application_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateIfUnchangedRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateIfUnchangedRequest) ProtoMessage() {}
+
+func (x *UpdateIfUnchangedRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_kedge_v1_application_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateIfUnchangedRequest.ProtoReflect.Descriptor instead.
+func (*UpdateIfUnchangedRequest) Descriptor() ([]byte, []int) {
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *UpdateIfUnchangedRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *UpdateIfUnchangedRequest) GetAppNamespace() string {
+	if x != nil {
+		return x.AppNamespace
+	}
+	return ""
+}
+
+func (x *UpdateIfUnchangedRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *UpdateIfUnchangedRequest) GetOriginal() *v1alpha1pb.Application {
+	if x != nil {
+		return x.Original
+	}
+	return nil
+}
+
+func (x *UpdateIfUnchangedRequest) GetApplication() *v1alpha1pb.Application {
+	if x != nil {
+		return x.Application
+	}
+	return nil
+}
+
+func (x *UpdateIfUnchangedRequest) GetSkipRender() bool {
+	if x != nil {
+		return x.SkipRender
+	}
+	return false
+}
+
+type UpdateIfUnchangedResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateIfUnchangedResponse) Reset() {
+	*x = UpdateIfUnchangedResponse{}
+	mi := &file_kedge_v1_application_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateIfUnchangedResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateIfUnchangedResponse) ProtoMessage() {}
+
+func (x *UpdateIfUnchangedResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_kedge_v1_application_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateIfUnchangedResponse.ProtoReflect.Descriptor instead.
+func (*UpdateIfUnchangedResponse) Descriptor() ([]byte, []int) {
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{24}
+}
+
 var File_kedge_v1_application_proto protoreflect.FileDescriptor
 
 const file_kedge_v1_application_proto_rawDesc = "" +
 	"\n" +
-	"\x1akedge/v1/application.proto\x12\bkedge.v1\x1a\x1cgoogle/api/annotations.proto\"\xfd\x01\n" +
+	"\x1akedge/v1/application.proto\x12\bkedge.v1\x1a!argocd/v1alpha1/application.proto\x1a\x1cgoogle/api/annotations.proto\"\xfd\x01\n" +
 	"\x06Filter\x12\x16\n" +
 	"\x06search\x18\x01 \x01(\tR\x06search\x12\x1a\n" +
 	"\bselector\x18\x02 \x01(\tR\bselector\x12\x1a\n" +
@@ -1825,7 +1948,16 @@ const file_kedge_v1_application_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
 	"\rapp_namespace\x18\x02 \x01(\tR\fappNamespace\x12\x18\n" +
 	"\aproject\x18\x03 \x01(\tR\aproject\"\x11\n" +
-	"\x0fReleaseResponse2\xb4\x06\n" +
+	"\x0fReleaseResponse\"\xe2\x02\n" +
+	"\x18UpdateIfUnchangedRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
+	"\rapp_namespace\x18\x02 \x01(\tR\fappNamespace\x12\x18\n" +
+	"\aproject\x18\x03 \x01(\tR\aproject\x12e\n" +
+	"\boriginal\x18\x04 \x01(\v2I.github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.ApplicationR\boriginal\x12k\n" +
+	"\vapplication\x18\x05 \x01(\v2I.github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.ApplicationR\vapplication\x12\x1f\n" +
+	"\vskip_render\x18\x06 \x01(\bR\n" +
+	"skipRender\"\x1b\n" +
+	"\x19UpdateIfUnchangedResponse2\xc1\a\n" +
 	"\x12ApplicationService\x12q\n" +
 	"\rListSummaries\x12\x1e.kedge.v1.ListSummariesRequest\x1a\x1f.kedge.v1.ListSummariesResponse\"\x1f\x82\xd3\xe4\x93\x02\x19\x12\x17/api/kedge/v1/summaries\x12}\n" +
 	"\x0eWatchSummaries\x12\x1f.kedge.v1.WatchSummariesRequest\x1a .kedge.v1.WatchSummariesResponse\"&\x82\xd3\xe4\x93\x02 \x12\x1e/api/kedge/v1/stream/summaries0\x01\x12^\n" +
@@ -1833,7 +1965,8 @@ const file_kedge_v1_application_proto_rawDesc = "" +
 	"\aExplain\x12\x18.kedge.v1.ExplainRequest\x1a\x19.kedge.v1.ExplainResponse\"1\x82\xd3\xe4\x93\x02+\x12)/api/kedge/v1/applications/{name}/explain\x12m\n" +
 	"\fListVersions\x12\x1d.kedge.v1.ListVersionsRequest\x1a\x1e.kedge.v1.ListVersionsResponse\"\x1e\x82\xd3\xe4\x93\x02\x18\x12\x16/api/kedge/v1/versions\x12t\n" +
 	"\aApprove\x12\x18.kedge.v1.ApproveRequest\x1a\x19.kedge.v1.ApproveResponse\"4\x82\xd3\xe4\x93\x02.:\x01*\")/api/kedge/v1/applications/{name}/approve\x12t\n" +
-	"\aRelease\x12\x18.kedge.v1.ReleaseRequest\x1a\x19.kedge.v1.ReleaseResponse\"4\x82\xd3\xe4\x93\x02.:\x01*\")/api/kedge/v1/applications/{name}/releaseB+Z)github.com/kedge-cd/kedge/pkg/api/kedgepbb\x06proto3"
+	"\aRelease\x12\x18.kedge.v1.ReleaseRequest\x1a\x19.kedge.v1.ReleaseResponse\"4\x82\xd3\xe4\x93\x02.:\x01*\")/api/kedge/v1/applications/{name}/release\x12\x8a\x01\n" +
+	"\x11UpdateIfUnchanged\x12\".kedge.v1.UpdateIfUnchangedRequest\x1a#.kedge.v1.UpdateIfUnchangedResponse\",\x82\xd3\xe4\x93\x02&:\x01*\x1a!/api/kedge/v1/applications/{name}B+Z)github.com/kedge-cd/kedge/pkg/api/kedgepbb\x06proto3"
 
 var (
 	file_kedge_v1_application_proto_rawDescOnce sync.Once
@@ -1847,46 +1980,49 @@ func file_kedge_v1_application_proto_rawDescGZIP() []byte {
 	return file_kedge_v1_application_proto_rawDescData
 }
 
-var file_kedge_v1_application_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
+var file_kedge_v1_application_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_kedge_v1_application_proto_goTypes = []any{
-	(*Filter)(nil),                 // 0: kedge.v1.Filter
-	(*Summary)(nil),                // 1: kedge.v1.Summary
-	(*Source)(nil),                 // 2: kedge.v1.Source
-	(*Counts)(nil),                 // 3: kedge.v1.Counts
-	(*ListSummariesRequest)(nil),   // 4: kedge.v1.ListSummariesRequest
-	(*ListSummariesResponse)(nil),  // 5: kedge.v1.ListSummariesResponse
-	(*WatchSummariesRequest)(nil),  // 6: kedge.v1.WatchSummariesRequest
-	(*WatchSummariesResponse)(nil), // 7: kedge.v1.WatchSummariesResponse
-	(*GetGraphRequest)(nil),        // 8: kedge.v1.GetGraphRequest
-	(*GetGraphResponse)(nil),       // 9: kedge.v1.GetGraphResponse
-	(*GraphNode)(nil),              // 10: kedge.v1.GraphNode
-	(*GraphEdge)(nil),              // 11: kedge.v1.GraphEdge
-	(*ExplainRequest)(nil),         // 12: kedge.v1.ExplainRequest
-	(*ExplainResponse)(nil),        // 13: kedge.v1.ExplainResponse
-	(*Step)(nil),                   // 14: kedge.v1.Step
-	(*ListVersionsRequest)(nil),    // 15: kedge.v1.ListVersionsRequest
-	(*ListVersionsResponse)(nil),   // 16: kedge.v1.ListVersionsResponse
-	(*Component)(nil),              // 17: kedge.v1.Component
-	(*Placement)(nil),              // 18: kedge.v1.Placement
-	(*ApproveRequest)(nil),         // 19: kedge.v1.ApproveRequest
-	(*ApproveResponse)(nil),        // 20: kedge.v1.ApproveResponse
-	(*ReleaseRequest)(nil),         // 21: kedge.v1.ReleaseRequest
-	(*ReleaseResponse)(nil),        // 22: kedge.v1.ReleaseResponse
-	nil,                            // 23: kedge.v1.Summary.LabelsEntry
-	nil,                            // 24: kedge.v1.Counts.SyncEntry
-	nil,                            // 25: kedge.v1.Counts.HealthEntry
-	nil,                            // 26: kedge.v1.Counts.ProjectsEntry
-	nil,                            // 27: kedge.v1.Counts.ClustersEntry
-	nil,                            // 28: kedge.v1.Counts.NamespacesEntry
+	(*Filter)(nil),                    // 0: kedge.v1.Filter
+	(*Summary)(nil),                   // 1: kedge.v1.Summary
+	(*Source)(nil),                    // 2: kedge.v1.Source
+	(*Counts)(nil),                    // 3: kedge.v1.Counts
+	(*ListSummariesRequest)(nil),      // 4: kedge.v1.ListSummariesRequest
+	(*ListSummariesResponse)(nil),     // 5: kedge.v1.ListSummariesResponse
+	(*WatchSummariesRequest)(nil),     // 6: kedge.v1.WatchSummariesRequest
+	(*WatchSummariesResponse)(nil),    // 7: kedge.v1.WatchSummariesResponse
+	(*GetGraphRequest)(nil),           // 8: kedge.v1.GetGraphRequest
+	(*GetGraphResponse)(nil),          // 9: kedge.v1.GetGraphResponse
+	(*GraphNode)(nil),                 // 10: kedge.v1.GraphNode
+	(*GraphEdge)(nil),                 // 11: kedge.v1.GraphEdge
+	(*ExplainRequest)(nil),            // 12: kedge.v1.ExplainRequest
+	(*ExplainResponse)(nil),           // 13: kedge.v1.ExplainResponse
+	(*Step)(nil),                      // 14: kedge.v1.Step
+	(*ListVersionsRequest)(nil),       // 15: kedge.v1.ListVersionsRequest
+	(*ListVersionsResponse)(nil),      // 16: kedge.v1.ListVersionsResponse
+	(*Component)(nil),                 // 17: kedge.v1.Component
+	(*Placement)(nil),                 // 18: kedge.v1.Placement
+	(*ApproveRequest)(nil),            // 19: kedge.v1.ApproveRequest
+	(*ApproveResponse)(nil),           // 20: kedge.v1.ApproveResponse
+	(*ReleaseRequest)(nil),            // 21: kedge.v1.ReleaseRequest
+	(*ReleaseResponse)(nil),           // 22: kedge.v1.ReleaseResponse
+	(*UpdateIfUnchangedRequest)(nil),  // 23: kedge.v1.UpdateIfUnchangedRequest
+	(*UpdateIfUnchangedResponse)(nil), // 24: kedge.v1.UpdateIfUnchangedResponse
+	nil,                               // 25: kedge.v1.Summary.LabelsEntry
+	nil,                               // 26: kedge.v1.Counts.SyncEntry
+	nil,                               // 27: kedge.v1.Counts.HealthEntry
+	nil,                               // 28: kedge.v1.Counts.ProjectsEntry
+	nil,                               // 29: kedge.v1.Counts.ClustersEntry
+	nil,                               // 30: kedge.v1.Counts.NamespacesEntry
+	(*v1alpha1pb.Application)(nil),    // 31: github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.Application
 }
 var file_kedge_v1_application_proto_depIdxs = []int32{
 	2,  // 0: kedge.v1.Summary.sources:type_name -> kedge.v1.Source
-	23, // 1: kedge.v1.Summary.labels:type_name -> kedge.v1.Summary.LabelsEntry
-	24, // 2: kedge.v1.Counts.sync:type_name -> kedge.v1.Counts.SyncEntry
-	25, // 3: kedge.v1.Counts.health:type_name -> kedge.v1.Counts.HealthEntry
-	26, // 4: kedge.v1.Counts.projects:type_name -> kedge.v1.Counts.ProjectsEntry
-	27, // 5: kedge.v1.Counts.clusters:type_name -> kedge.v1.Counts.ClustersEntry
-	28, // 6: kedge.v1.Counts.namespaces:type_name -> kedge.v1.Counts.NamespacesEntry
+	25, // 1: kedge.v1.Summary.labels:type_name -> kedge.v1.Summary.LabelsEntry
+	26, // 2: kedge.v1.Counts.sync:type_name -> kedge.v1.Counts.SyncEntry
+	27, // 3: kedge.v1.Counts.health:type_name -> kedge.v1.Counts.HealthEntry
+	28, // 4: kedge.v1.Counts.projects:type_name -> kedge.v1.Counts.ProjectsEntry
+	29, // 5: kedge.v1.Counts.clusters:type_name -> kedge.v1.Counts.ClustersEntry
+	30, // 6: kedge.v1.Counts.namespaces:type_name -> kedge.v1.Counts.NamespacesEntry
 	0,  // 7: kedge.v1.ListSummariesRequest.filter:type_name -> kedge.v1.Filter
 	1,  // 8: kedge.v1.ListSummariesResponse.items:type_name -> kedge.v1.Summary
 	3,  // 9: kedge.v1.ListSummariesResponse.counts:type_name -> kedge.v1.Counts
@@ -1899,25 +2035,29 @@ var file_kedge_v1_application_proto_depIdxs = []int32{
 	0,  // 16: kedge.v1.ListVersionsRequest.filter:type_name -> kedge.v1.Filter
 	17, // 17: kedge.v1.ListVersionsResponse.components:type_name -> kedge.v1.Component
 	18, // 18: kedge.v1.Component.placements:type_name -> kedge.v1.Placement
-	4,  // 19: kedge.v1.ApplicationService.ListSummaries:input_type -> kedge.v1.ListSummariesRequest
-	6,  // 20: kedge.v1.ApplicationService.WatchSummaries:input_type -> kedge.v1.WatchSummariesRequest
-	8,  // 21: kedge.v1.ApplicationService.GetGraph:input_type -> kedge.v1.GetGraphRequest
-	12, // 22: kedge.v1.ApplicationService.Explain:input_type -> kedge.v1.ExplainRequest
-	15, // 23: kedge.v1.ApplicationService.ListVersions:input_type -> kedge.v1.ListVersionsRequest
-	19, // 24: kedge.v1.ApplicationService.Approve:input_type -> kedge.v1.ApproveRequest
-	21, // 25: kedge.v1.ApplicationService.Release:input_type -> kedge.v1.ReleaseRequest
-	5,  // 26: kedge.v1.ApplicationService.ListSummaries:output_type -> kedge.v1.ListSummariesResponse
-	7,  // 27: kedge.v1.ApplicationService.WatchSummaries:output_type -> kedge.v1.WatchSummariesResponse
-	9,  // 28: kedge.v1.ApplicationService.GetGraph:output_type -> kedge.v1.GetGraphResponse
-	13, // 29: kedge.v1.ApplicationService.Explain:output_type -> kedge.v1.ExplainResponse
-	16, // 30: kedge.v1.ApplicationService.ListVersions:output_type -> kedge.v1.ListVersionsResponse
-	20, // 31: kedge.v1.ApplicationService.Approve:output_type -> kedge.v1.ApproveResponse
-	22, // 32: kedge.v1.ApplicationService.Release:output_type -> kedge.v1.ReleaseResponse
-	26, // [26:33] is the sub-list for method output_type
-	19, // [19:26] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	31, // 19: kedge.v1.UpdateIfUnchangedRequest.original:type_name -> github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.Application
+	31, // 20: kedge.v1.UpdateIfUnchangedRequest.application:type_name -> github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.Application
+	4,  // 21: kedge.v1.ApplicationService.ListSummaries:input_type -> kedge.v1.ListSummariesRequest
+	6,  // 22: kedge.v1.ApplicationService.WatchSummaries:input_type -> kedge.v1.WatchSummariesRequest
+	8,  // 23: kedge.v1.ApplicationService.GetGraph:input_type -> kedge.v1.GetGraphRequest
+	12, // 24: kedge.v1.ApplicationService.Explain:input_type -> kedge.v1.ExplainRequest
+	15, // 25: kedge.v1.ApplicationService.ListVersions:input_type -> kedge.v1.ListVersionsRequest
+	19, // 26: kedge.v1.ApplicationService.Approve:input_type -> kedge.v1.ApproveRequest
+	21, // 27: kedge.v1.ApplicationService.Release:input_type -> kedge.v1.ReleaseRequest
+	23, // 28: kedge.v1.ApplicationService.UpdateIfUnchanged:input_type -> kedge.v1.UpdateIfUnchangedRequest
+	5,  // 29: kedge.v1.ApplicationService.ListSummaries:output_type -> kedge.v1.ListSummariesResponse
+	7,  // 30: kedge.v1.ApplicationService.WatchSummaries:output_type -> kedge.v1.WatchSummariesResponse
+	9,  // 31: kedge.v1.ApplicationService.GetGraph:output_type -> kedge.v1.GetGraphResponse
+	13, // 32: kedge.v1.ApplicationService.Explain:output_type -> kedge.v1.ExplainResponse
+	16, // 33: kedge.v1.ApplicationService.ListVersions:output_type -> kedge.v1.ListVersionsResponse
+	20, // 34: kedge.v1.ApplicationService.Approve:output_type -> kedge.v1.ApproveResponse
+	22, // 35: kedge.v1.ApplicationService.Release:output_type -> kedge.v1.ReleaseResponse
+	24, // 36: kedge.v1.ApplicationService.UpdateIfUnchanged:output_type -> kedge.v1.UpdateIfUnchangedResponse
+	29, // [29:37] is the sub-list for method output_type
+	21, // [21:29] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_kedge_v1_application_proto_init() }
@@ -1931,7 +2071,7 @@ func file_kedge_v1_application_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_kedge_v1_application_proto_rawDesc), len(file_kedge_v1_application_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   29,
+			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,13 +19,14 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	ApplicationService_ListSummaries_FullMethodName  = "/kedge.v1.ApplicationService/ListSummaries"
-	ApplicationService_WatchSummaries_FullMethodName = "/kedge.v1.ApplicationService/WatchSummaries"
-	ApplicationService_GetGraph_FullMethodName       = "/kedge.v1.ApplicationService/GetGraph"
-	ApplicationService_Explain_FullMethodName        = "/kedge.v1.ApplicationService/Explain"
-	ApplicationService_ListVersions_FullMethodName   = "/kedge.v1.ApplicationService/ListVersions"
-	ApplicationService_Approve_FullMethodName        = "/kedge.v1.ApplicationService/Approve"
-	ApplicationService_Release_FullMethodName        = "/kedge.v1.ApplicationService/Release"
+	ApplicationService_ListSummaries_FullMethodName     = "/kedge.v1.ApplicationService/ListSummaries"
+	ApplicationService_WatchSummaries_FullMethodName    = "/kedge.v1.ApplicationService/WatchSummaries"
+	ApplicationService_GetGraph_FullMethodName          = "/kedge.v1.ApplicationService/GetGraph"
+	ApplicationService_Explain_FullMethodName           = "/kedge.v1.ApplicationService/Explain"
+	ApplicationService_ListVersions_FullMethodName      = "/kedge.v1.ApplicationService/ListVersions"
+	ApplicationService_Approve_FullMethodName           = "/kedge.v1.ApplicationService/Approve"
+	ApplicationService_Release_FullMethodName           = "/kedge.v1.ApplicationService/Release"
+	ApplicationService_UpdateIfUnchanged_FullMethodName = "/kedge.v1.ApplicationService/UpdateIfUnchanged"
 )
 
 // ApplicationServiceClient is the client API for ApplicationService service.
@@ -48,6 +49,8 @@ type ApplicationServiceClient interface {
 	Approve(ctx context.Context, in *ApproveRequest, opts ...grpc.CallOption) (*ApproveResponse, error)
 	// Release ends a rollback's hold on automatic syncs.
 	Release(ctx context.Context, in *ReleaseRequest, opts ...grpc.CallOption) (*ReleaseResponse, error)
+	// UpdateIfUnchanged is Argo CD's Update, but fails with Aborted if it would undo another's change.
+	UpdateIfUnchanged(ctx context.Context, in *UpdateIfUnchangedRequest, opts ...grpc.CallOption) (*UpdateIfUnchangedResponse, error)
 }
 
 type applicationServiceClient struct {
@@ -137,6 +140,16 @@ func (c *applicationServiceClient) Release(ctx context.Context, in *ReleaseReque
 	return out, nil
 }
 
+func (c *applicationServiceClient) UpdateIfUnchanged(ctx context.Context, in *UpdateIfUnchangedRequest, opts ...grpc.CallOption) (*UpdateIfUnchangedResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(UpdateIfUnchangedResponse)
+	err := c.cc.Invoke(ctx, ApplicationService_UpdateIfUnchanged_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // ApplicationServiceServer is the server API for ApplicationService service.
 // All implementations must embed UnimplementedApplicationServiceServer
 // for forward compatibility.
@@ -157,6 +170,8 @@ type ApplicationServiceServer interface {
 	Approve(context.Context, *ApproveRequest) (*ApproveResponse, error)
 	// Release ends a rollback's hold on automatic syncs.
 	Release(context.Context, *ReleaseRequest) (*ReleaseResponse, error)
+	// UpdateIfUnchanged is Argo CD's Update, but fails with Aborted if it would undo another's change.
+	UpdateIfUnchanged(context.Context, *UpdateIfUnchangedRequest) (*UpdateIfUnchangedResponse, error)
 	mustEmbedUnimplementedApplicationServiceServer()
 }
 
@@ -187,6 +202,9 @@ func (UnimplementedApplicationServiceServer) Approve(context.Context, *ApproveRe
 }
 func (UnimplementedApplicationServiceServer) Release(context.Context, *ReleaseRequest) (*ReleaseResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Release not implemented")
+}
+func (UnimplementedApplicationServiceServer) UpdateIfUnchanged(context.Context, *UpdateIfUnchangedRequest) (*UpdateIfUnchangedResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method UpdateIfUnchanged not implemented")
 }
 func (UnimplementedApplicationServiceServer) mustEmbedUnimplementedApplicationServiceServer() {}
 func (UnimplementedApplicationServiceServer) testEmbeddedByValue()                            {}
@@ -328,6 +346,24 @@ func _ApplicationService_Release_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ApplicationService_UpdateIfUnchanged_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UpdateIfUnchangedRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ApplicationServiceServer).UpdateIfUnchanged(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ApplicationService_UpdateIfUnchanged_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ApplicationServiceServer).UpdateIfUnchanged(ctx, req.(*UpdateIfUnchangedRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // ApplicationService_ServiceDesc is the grpc.ServiceDesc for ApplicationService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -358,6 +394,10 @@ var ApplicationService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Release",
 			Handler:    _ApplicationService_Release_Handler,
+		},
+		{
+			MethodName: "UpdateIfUnchanged",
+			Handler:    _ApplicationService_UpdateIfUnchanged_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

@@ -22,6 +22,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/resource"
 	"github.com/kedge-cd/kedge/pkg/api/applicationpb"
 	"github.com/kedge-cd/kedge/pkg/api/convert"
+	"github.com/kedge-cd/kedge/pkg/api/kedgepb"
 	"github.com/kedge-cd/kedge/pkg/api/v1alpha1pb"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 	"github.com/kedge-cd/kedge/services/apiserver/internal/access"
@@ -76,8 +77,7 @@ func (s *Service) upsert(ctx context.Context, app *v1alpha1.Application, allowed
 	}
 	after := existing.DeepCopy()
 	_ = merge(after)
-	if sameSpec(existing.Spec, after.Spec) && maps.Equal(existing.Labels, after.Labels) && maps.Equal(existing.Annotations, after.Annotations) &&
-		slices.Equal(slices.Sorted(slices.Values(existing.Finalizers)), slices.Sorted(slices.Values(after.Finalizers))) {
+	if sameContent(existing, after) {
 		return existing, nil
 	}
 	if allowed || s.object(existing) != s.object(app) {
@@ -138,6 +138,34 @@ func (s *Service) Update(ctx context.Context, request *applicationpb.Application
 	}
 	app, err = s.update(ctx, app, unlessFalse(request.Validate), func(into *v1alpha1.Application) error { adopt(into, given); return nil })
 	return message(app), err
+}
+
+// UpdateIfUnchanged cannot go by the resourceVersion, which changes with every status.
+func (e *Extensions) UpdateIfUnchanged(ctx context.Context, request *kedgepb.UpdateIfUnchangedRequest) (*kedgepb.UpdateIfUnchangedResponse, error) {
+	// Whether the original matches tells what is stored, so this needs get too.
+	app, err := e.service.findToChange(ctx, refOf(request), rbac.Update)
+	if err != nil {
+		return nil, err
+	}
+	original, originalErr := convert.Object[v1alpha1.Application](request.GetOriginal())
+	given, err := convert.Object[v1alpha1.Application](request.GetApplication())
+	if err := cmp.Or(originalErr, err); err != nil {
+		return nil, invalid("application: %v", err)
+	}
+	_, err = e.service.update(ctx, app, !request.GetSkipRender(), func(into *v1alpha1.Application) error {
+		if !sameContent(into, original) {
+			return errChanged
+		}
+		adopt(into, given)
+		return nil
+	})
+	return &kedgepb.UpdateIfUnchangedResponse{}, err
+}
+
+// sameContent compares all that an update may change.
+func sameContent(a, b *v1alpha1.Application) bool {
+	return sameSpec(a.Spec, b.Spec) && maps.Equal(a.Labels, b.Labels) && maps.Equal(a.Annotations, b.Annotations) &&
+		slices.Equal(slices.Sorted(slices.Values(a.Finalizers)), slices.Sorted(slices.Values(b.Finalizers)))
 }
 
 // adopt takes all that an update may change.

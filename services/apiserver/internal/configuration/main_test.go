@@ -59,7 +59,7 @@ func TestConfiguration(t *testing.T) {
 		"API-33-repositories": testRepositories, "API-13-scoped": testScopedRepositories, "API-33-templates": testTemplates, "API-33-browsing": testBrowsing,
 		"API-33-clusters": testClusters, "API-37-cluster-updates": testClusterUpdates, "API-13-cluster-rights": testClusterRights, "API-33-rotation": testRotation,
 		"host-keys": testHostKeys, "certificates": testCertificates, "gpg-keys": testGPGKeys, "notifications": testNotifications,
-		"lent-credentials": testLentCredentials, "set-hosts": testSetHosts,
+		"lent-credentials": testLentCredentials, "set-hosts": testSetHosts, "connections": testConnections,
 		"API-34-sets": testSets, "API-34-watch": testSetWatch, "API-34-previews": testPreviews,
 	} {
 		t.Run(name, func(t *testing.T) {

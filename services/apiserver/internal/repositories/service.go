@@ -146,16 +146,20 @@ func (k kind) admit(ctx context.Context, current *settings.Snapshot, message pro
 	if err := access.Check(ctx, objectOf(secret)); err != nil {
 		return nil, err
 	}
+	return secret, k.check(ctx, current, secret)
+}
+
+func (k kind) check(ctx context.Context, current *settings.Snapshot, secret *corev1.Secret) error {
 	if word(secret, "url") == "" {
-		return nil, invalidf("the %s must have a URL", k.noun)
+		return invalidf("the %s must have a URL", k.noun)
 	}
 	if fault := noSettings.Try(secret).GetError(); fault != "" {
-		return nil, invalidf("%s", strings.Replace(fault, " of the Secret ", "", 1))
+		return invalidf("%s", strings.Replace(fault, " of the Secret "+secret.Name, "", 1))
 	}
 	if kind := strings.ToLower(word(secret, "type")); !slices.Contains([]string{"", "git", "helm", "oci"}, kind) {
-		return nil, invalidf("a repository's type is git, helm or oci, not %q", kind)
+		return invalidf("a repository's type is git, helm or oci, not %q", kind)
 	}
-	return secret, checkLending(ctx, current, secret)
+	return checkLending(ctx, current, secret)
 }
 
 // save stores a message that admit has passed. replace decides on one that differs from what is stored.
