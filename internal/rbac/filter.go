@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
 const (
@@ -41,6 +43,25 @@ func (e *Enforcer) Filter(user User, resource, action string) func(object string
 		}
 		return v.remember(f, object)
 	}
+}
+
+// AllowedSome reports whether a line of the policy, or of one of the projects, allows an action on any object at
+// all. It heeds no denial, so it tells a page what to offer, and guards nothing.
+func (e *Enforcer) AllowedSome(user User, resource, action string, projects []*v1alpha1.AppProject) bool {
+	policy := e.state.Load().policy
+	v := policy.view(user, resource, action)
+	grantsIn := func(project string) bool {
+		in, _ := e.realm(policy, user, project)
+		return slices.ContainsFunc(policy.subjects(v.id, v.external, v.member, in), func(subject string) bool {
+			for _, rules := range v.newGrant(in, subject).byFolder {
+				if slices.ContainsFunc(rules, func(r *rule) bool { return !r.deny }) {
+					return true
+				}
+			}
+			return false
+		})
+	}
+	return grantsIn("") || ProjectScoped(resource) && slices.ContainsFunc(projects, func(p *v1alpha1.AppProject) bool { return grantsIn(p.Name) })
 }
 
 type viewKey struct {

@@ -233,3 +233,22 @@ func BenchmarkFilter10000(b *testing.B) {
 		}
 	}
 }
+
+func TestAllowedSome(t *testing.T) {
+	projects := []*v1alpha1.AppProject{project("shop", v1alpha1.ProjectRole{
+		Name: "ops", Groups: []string{"team"}, Policies: []string{"p, proj:shop:ops, repositories, create, shop/*, allow"},
+	})}
+	e := enforcer(t, map[string]string{"policy.csv": "p, ann, projects, create, team-*, allow\np, ann, clusters, create, *, deny"}, projects...)
+	for _, c := range []struct {
+		user     User
+		resource string
+		want     bool
+	}{
+		{sso("ann"), Projects, true}, {sso("ann"), Clusters, false}, {sso("ann"), Repositories, false},
+		{sso("bo", "team"), Repositories, true}, {sso("bo", "team"), Projects, false}, {User{ID: "admin"}, Clusters, true},
+	} {
+		if got := e.AllowedSome(c.user, c.resource, Create, projects); got != c.want {
+			t.Errorf("%s, %s: got %t", c.user.ID, c.resource, got)
+		}
+	}
+}

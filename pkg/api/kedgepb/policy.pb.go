@@ -30,8 +30,10 @@ type DecideRequest struct {
 	Object   string `protobuf:"bytes,3,opt,name=object,proto3" json:"object,omitempty"`
 	// Set either to ask about somebody else, which needs "accounts, get, *". The subject is an account, a role, or
 	// a user's id at the identity provider.
-	Subject       string   `protobuf:"bytes,4,opt,name=subject,proto3" json:"subject,omitempty"`
-	Groups        []string `protobuf:"bytes,5,rep,name=groups,proto3" json:"groups,omitempty"`
+	Subject string   `protobuf:"bytes,4,opt,name=subject,proto3" json:"subject,omitempty"`
+	Groups  []string `protobuf:"bytes,5,rep,name=groups,proto3" json:"groups,omitempty"`
+	// Ask instead whether any line allows the caller this action, on whatever object. Only "allowed" is answered.
+	AnyObject     bool `protobuf:"varint,6,opt,name=any_object,json=anyObject,proto3" json:"any_object,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -99,6 +101,13 @@ func (x *DecideRequest) GetGroups() []string {
 		return x.Groups
 	}
 	return nil
+}
+
+func (x *DecideRequest) GetAnyObject() bool {
+	if x != nil {
+		return x.AnyObject
+	}
+	return false
 }
 
 type DecideResponse struct {
@@ -184,13 +193,15 @@ var File_kedge_v1_policy_proto protoreflect.FileDescriptor
 
 const file_kedge_v1_policy_proto_rawDesc = "" +
 	"\n" +
-	"\x15kedge/v1/policy.proto\x12\bkedge.v1\x1a\x1cgoogle/api/annotations.proto\"\x8d\x01\n" +
+	"\x15kedge/v1/policy.proto\x12\bkedge.v1\x1a\x1cgoogle/api/annotations.proto\"\xac\x01\n" +
 	"\rDecideRequest\x12\x1a\n" +
 	"\bresource\x18\x01 \x01(\tR\bresource\x12\x16\n" +
 	"\x06action\x18\x02 \x01(\tR\x06action\x12\x16\n" +
 	"\x06object\x18\x03 \x01(\tR\x06object\x12\x18\n" +
 	"\asubject\x18\x04 \x01(\tR\asubject\x12\x16\n" +
-	"\x06groups\x18\x05 \x03(\tR\x06groups\"\x91\x01\n" +
+	"\x06groups\x18\x05 \x03(\tR\x06groups\x12\x1d\n" +
+	"\n" +
+	"any_object\x18\x06 \x01(\bR\tanyObject\"\x91\x01\n" +
 	"\x0eDecideResponse\x12\x18\n" +
 	"\aallowed\x18\x01 \x01(\bR\aallowed\x12\x18\n" +
 	"\asubject\x18\x02 \x01(\tR\asubject\x12\x12\n" +

@@ -1,2 +1,2 @@
 export { SessionContext, useSettings, useUser } from './context';
-export { useAppObject, useCan, type Permission } from './permission';
+export { useAppObject, useCan, useCanSome, type Permission } from './permission';

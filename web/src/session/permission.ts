@@ -10,10 +10,19 @@ export interface Permission {
 
 /** Asks the server's policy. With no object yet, it asks nothing and allows nothing. */
 export function useCan(resource: string, action: string, object: string | undefined): Permission {
+  return useDecision(resource, action, object, undefined);
+}
+
+/** Asks whether there is any object that the user may do this to, for one that has no name yet. */
+export function useCanSome(resource: string, action: string): Permission {
+  return useDecision(resource, action, '', true);
+}
+
+function useDecision(resource: string, action: string, object: string | undefined, anyObject?: boolean): Permission {
   const { loggedIn } = useUser();
   const { data, error } = useGet(
     '/api/kedge/v1/policy/decision',
-    { query: { resource, action, object } },
+    { query: { resource, action, object, anyObject } },
     { enabled: object !== undefined, staleTime: 30_000 },
   );
   if (!data)

@@ -13,12 +13,14 @@ import (
 	"github.com/kedge-cd/kedge/internal/rbac"
 	"github.com/kedge-cd/kedge/pkg/api/kedgepb"
 	"github.com/kedge-cd/kedge/services/apiserver/internal/access"
+	"github.com/kedge-cd/kedge/services/apiserver/internal/backend"
 )
 
 // Service is kedge.v1's PolicyService.
 type Service struct {
 	kedgepb.UnimplementedPolicyServiceServer
-	Policy *rbac.Enforcer
+	Policy  *rbac.Enforcer
+	Backend *backend.Backend
 }
 
 func (s Service) Decide(ctx context.Context, request *kedgepb.DecideRequest) (*kedgepb.DecideResponse, error) {
@@ -36,6 +38,13 @@ func (s Service) Decide(ctx context.Context, request *kedgepb.DecideRequest) (*k
 	}
 	if action, _, _ := strings.Cut(request.GetAction(), "/"); !slices.Contains(rbac.AllActions, action) {
 		return nil, status.Errorf(codes.InvalidArgument, "action is %q: use one of %s", request.GetAction(), strings.Join(rbac.AllActions, ", "))
+	}
+	if request.GetAnyObject() {
+		if other {
+			return nil, status.Error(codes.InvalidArgument, "anyObject asks about the caller: leave out subject and groups")
+		}
+		projects, _, err := s.Backend.Projects.List()
+		return &kedgepb.DecideResponse{Allowed: s.Policy.AllowedSome(user, request.GetResource(), request.GetAction(), projects)}, err
 	}
 	decision := s.Policy.Decide(user, request.GetResource(), request.GetAction(), request.GetObject())
 	response := &kedgepb.DecideResponse{Allowed: decision.Allowed}
