@@ -4,5 +4,5 @@ export { plural, shortRevision, webAddress } from './format';
 export { GuardedButton, GuardedMenuItem } from './guarded';
 export { Facts, Page, Panel } from './Page';
 export { Empty, Failure, Loaded, Loading } from './states';
-export { HealthBadge, healthTone, lookOf, PhaseBadge, SyncBadge, type Tone } from './status';
+export { ConnectionBadge, HealthBadge, healthTone, lookOf, PhaseBadge, SyncBadge, type Tone } from './status';
 export { Ago, ExternalLink, Revision } from './values';

@@ -29,6 +29,7 @@ const looks = new Map<string | undefined, [Tone, LucideIcon]>([
   ['Running', ['busy', LoaderCircle]],
   ['Terminating', ['warn', CircleStop]],
   ['Succeeded', ['good', CircleCheck]],
+  ['Connected', ['good', CircleCheck]],
   ['Failed', ['bad', CircleX]],
   ['Error', ['bad', CircleX]],
 ]);
@@ -73,4 +74,7 @@ function Status({ status, iconOnly, of }: Props & { of: string }) {
 
 export const HealthBadge = (props: Props) => <Status of="Health" {...props} />;
 export const SyncBadge = (props: Props) => <Status of="Sync" {...props} />;
+export const ConnectionBadge = ({ status }: Props) => (
+  <Status of="Connection" status={status === 'Successful' ? 'Connected' : status} />
+);
 export const PhaseBadge = (props: Props) => <Status of="Phase" {...props} />;
