@@ -19,10 +19,6 @@ type Redis struct {
 
 // StartRedis starts Redis, with its log in dir. It returns tools.ErrNoRedis if it cannot get the program.
 func StartRedis(ctx context.Context, dir string) (*Redis, error) {
-	return startRedis(ctx, dir, "redis", "--save", "", "--appendonly", "no")
-}
-
-func startRedis(ctx context.Context, dir, name string, args ...string) (*Redis, error) {
 	path, err := tools.Cache{}.Redis(ctx)
 	if err != nil {
 		return nil, err
@@ -32,8 +28,8 @@ func startRedis(ctx context.Context, dir, name string, args ...string) (*Redis, 
 		return nil, err
 	}
 	r := &Redis{Address: reserved.Address(), port: reserved, Process: &Process{
-		Name: name, path: path, dir: dir, ready: accepting(reserved.Address()),
-		Args: append(args, "--bind", "127.0.0.1", "--port", strconv.Itoa(reserved.Number)),
+		Name: "redis", path: path, dir: dir, ready: accepting(reserved.Address()),
+		Args: []string{"--bind", "127.0.0.1", "--port", strconv.Itoa(reserved.Number), "--save", "", "--appendonly", "no"},
 	}}
 	if err := r.Start(ctx); err != nil {
 		r.Close()

@@ -7,70 +7,90 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/kedge-cd/kedge/internal/sandbox/port"
+	"github.com/kedge-cd/kedge/internal/sandbox/tools"
 )
 
-// SentinelMaster is the name under which the Sentinels know their Redis.
-const SentinelMaster = "kedge"
+// The name under which the Sentinels know their Redis, and the password of both.
+const (
+	SentinelMaster   = "kedge"
+	SentinelPassword = `a "sandbox's" pass\word`
+)
 
-// Sentinel is three Redis nodes under three Sentinels.
+// Sentinel is three Redis nodes, each with its Sentinel, started by the chart's own script.
 type Sentinel struct {
-	// Nodes begins with the first master.
 	Nodes, Sentinels []*Redis
 }
 
 // StartSentinel returns once the Sentinels could replace the master.
-func StartSentinel(ctx context.Context, dir string) (_ *Sentinel, err error) {
-	const size = 3
+func StartSentinel(ctx context.Context, dir string) (*Sentinel, error) {
 	s := &Sentinel{}
-	defer func() {
-		if err != nil {
-			s.Close()
+	err := s.prepare(ctx, dir)
+	for _, process := range slices.Concat(s.Nodes, s.Sentinels) {
+		if err == nil {
+			err = process.Start(ctx)
 		}
-	}()
-	for i := range size {
-		args := []string{"--save", "", "--repl-diskless-sync-delay", "0", "--dbfilename", fmt.Sprintf("node-%d.rdb", i)}
-		if i > 0 {
-			args = append(args, "--replicaof", "127.0.0.1", strconv.Itoa(s.Nodes[0].port.Number))
-		}
-		node, err := startRedis(ctx, dir, fmt.Sprint("redis-", i), args...)
-		if err != nil {
-			return nil, err
-		}
-		s.Nodes = append(s.Nodes, node)
-	}
-	for i := range size {
-		name := fmt.Sprint("sentinel-", i)
-		config := fmt.Appendf(nil, "sentinel monitor %s 127.0.0.1 %d 2\nsentinel down-after-milliseconds %[1]s 1000\nsentinel failover-timeout %[1]s 5000\n",
-			SentinelMaster, s.Nodes[0].port.Number)
-		path := filepath.Join(dir, name+".conf")
-		if err := os.WriteFile(path, config, 0o600); err != nil {
-			return nil, err
-		}
-		sentinel, err := startRedis(ctx, dir, name, path, "--sentinel")
-		if err != nil {
-			return nil, err
-		}
-		s.Sentinels = append(s.Sentinels, sentinel)
 	}
 	for _, sentinel := range s.Sentinels {
-		client := redis.NewSentinelClient(&redis.Options{Addr: sentinel.Address})
-		err := sentinel.await(ctx, func(ctx context.Context) error {
-			replicas, replicasErr := client.Replicas(ctx, SentinelMaster).Result()
-			others, othersErr := client.Sentinels(ctx, SentinelMaster).Result()
-			if len(replicas) < size-1 || len(others) < size-1 || slices.ContainsFunc(replicas, func(r map[string]string) bool { return r["master-link-status"] != "ok" }) {
-				return errors.Join(errors.New("it has yet to find the others"), replicasErr, othersErr)
-			}
-			return nil
-		})
-		if err = errors.Join(err, client.Close()); err != nil {
-			return nil, err
+		if err == nil {
+			err = s.awaitOthers(ctx, sentinel)
 		}
 	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
 	return s, nil
+}
+
+func (s *Sentinel) prepare(ctx context.Context, dir string) error {
+	server, serverErr := tools.Cache{}.Redis(ctx)
+	root, rootErr := tools.Root()
+	if err := errors.Join(serverErr, rootErr); err != nil {
+		return err
+	}
+	add := func(to *[]*Redis, role string, args ...string) error {
+		reserved, err := port.Reserve()
+		if err != nil {
+			return err
+		}
+		name := fmt.Sprint(role, "-", len(*to))
+		*to = append(*to, &Redis{Address: reserved.Address(), port: reserved, Process: &Process{
+			Name: name, path: "/bin/sh", dir: filepath.Join(dir, name), ready: accepting(reserved.Address()),
+			Args: append([]string{filepath.Join(root, "deploy/chart/scripts/redis-node.sh"), role, "--bind", "127.0.0.1"}, args...),
+			Env:  []string{"POD_NAME=" + name, "REDIS_PASSWORD=" + SentinelPassword, "PATH=" + filepath.Dir(server) + ":" + os.Getenv("PATH")},
+		}})
+		return nil
+	}
+	var nodes []string
+	for i := range 3 {
+		if err := errors.Join(add(&s.Nodes, "redis", "--save", "", "--requirepass", SentinelPassword), add(&s.Sentinels, "sentinel")); err != nil {
+			return err
+		}
+		nodes = append(nodes, fmt.Sprint(s.Nodes[i].Address, ":", s.Sentinels[i].port.Number))
+	}
+	for _, process := range slices.Concat(s.Nodes, s.Sentinels) {
+		process.Env = append(process.Env, "NODES="+strings.Join(nodes, " "))
+	}
+	return nil
+}
+
+func (s *Sentinel) awaitOthers(ctx context.Context, sentinel *Redis) error {
+	client := redis.NewSentinelClient(&redis.Options{Addr: sentinel.Address, Password: SentinelPassword})
+	defer client.Close()
+	return sentinel.await(ctx, func(ctx context.Context) error {
+		replicas, replicasErr := client.Replicas(ctx, SentinelMaster).Result()
+		others, othersErr := client.Sentinels(ctx, SentinelMaster).Result()
+		replicas = slices.DeleteFunc(replicas, func(replica map[string]string) bool { return replica["master-link-status"] != "ok" })
+		if min(len(replicas), len(others)) < len(s.Nodes)-1 {
+			return errors.Join(errors.New("it has yet to find the others"), replicasErr, othersErr)
+		}
+		return nil
+	})
 }
 
 // Addresses is the value for --redis.

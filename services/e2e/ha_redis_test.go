@@ -22,11 +22,12 @@ func TestSyncsGoOnThroughRedisFaults(t *testing.T) {
 	t.Cleanup(sentinel.Close)
 	for _, service := range e.Services() {
 		service.Args = append(service.Args, "--redis="+sentinel.Addresses(), "--redis-sentinel-master="+sandbox.SentinelMaster)
+		service.Env = append(service.Env, "REDIS_PASSWORD="+sandbox.SentinelPassword, "REDIS_SENTINEL_PASSWORD="+sandbox.SentinelPassword)
 	}
 	e.Start()
 	var clients []*redis.Client
 	for _, node := range sentinel.Nodes {
-		client := redis.NewClient(&redis.Options{Addr: node.Address})
+		client := redis.NewClient(&redis.Options{Addr: node.Address, Password: sandbox.SentinelPassword})
 		t.Cleanup(func() { _ = client.Close() })
 		clients = append(clients, client)
 	}
@@ -74,6 +75,12 @@ func TestSyncsGoOnThroughRedisFaults(t *testing.T) {
 	e.ranOnce("app")
 	next := master(slices.Delete(slices.Clone(clients), first, first+1))
 	caches(next)
+
+	// The old master comes back with nothing stored, and learns from the Sentinels that it is one no more.
+	e.Start(sentinel.Nodes[first], sentinel.Sentinels[first])
+	if role, err := clients[first].Do(t.Context(), "role").Slice(); err != nil || role[0] != "slave" {
+		t.Errorf("the old master came back as %v, %v", role, err)
+	}
 
 	warnings := func() int { return strings.Count(e.RepoServer.Log(), "OOM command not allowed") }
 	e.Must(next.ConfigSet(t.Context(), "maxmemory-policy", "noeviction").Err())

@@ -26,17 +26,20 @@ func (c Cache) Slapd(ctx context.Context) (path string, env []string, err error)
 	return filepath.Join(root, "usr/sbin/slapd"), []string{"LD_LIBRARY_PATH=" + libraries}, err
 }
 
-// debianRedis returns a script that starts Debian's Redis with its libraries.
+// debianRedis returns a script that starts Debian's Redis with its libraries. One for redis-cli lies beside it.
 func (c Cache) debianRedis(ctx context.Context) (string, error) {
 	root, libraries, err := c.debian(ctx, "redis-server", ErrNoRedis)
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(root, "start")
-	script := fmt.Sprintf("#!/bin/sh\nLD_LIBRARY_PATH=%q exec %q \"$@\"\n", libraries, filepath.Join(root, "usr/bin/redis-server"))
-	path := filepath.Join(dir, "redis-server")
-	return path, c.install(ctx, dir, func() error {
-		return errors.Join(os.Mkdir(dir, 0o750), os.WriteFile(path, []byte(script), 0o700))
+	dir := filepath.Join(root, "programs")
+	return filepath.Join(dir, "redis-server"), c.install(ctx, dir, func() error {
+		err := os.Mkdir(dir, 0o750)
+		for _, name := range []string{"redis-server", "redis-cli"} {
+			script := fmt.Sprintf("#!/bin/sh\nLD_LIBRARY_PATH=%q exec %q \"$@\"\n", libraries, filepath.Join(root, "usr/bin", name))
+			err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(script), 0o700))
+		}
+		return err
 	})
 }
 
