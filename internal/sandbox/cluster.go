@@ -60,6 +60,8 @@ type Cluster struct {
 	ca        *keyPair
 	processes []*Process
 	ports     []*port.Reservation
+	// stopKubelet is nil in a light cluster.
+	stopKubelet func()
 }
 
 // StartCluster starts a cluster with its data and logs in dir, and returns when it can be used.
@@ -88,6 +90,9 @@ func StartCluster(ctx context.Context, dir string, opts ClusterOptions) (*Cluste
 func (c *Cluster) Close() {
 	for _, p := range slices.Backward(c.processes) {
 		p.Kill()
+	}
+	if c.stopKubelet != nil {
+		c.stopKubelet()
 	}
 	for _, reserved := range c.ports {
 		reserved.Release()

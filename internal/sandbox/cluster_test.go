@@ -50,6 +50,10 @@ func TestClusterRunsWorkloads(t *testing.T) {
 	kubectl(cluster.Kubeconfig, "", "wait --timeout=120s --for=condition=Available deployment/web")
 	kubectl(cluster.Kubeconfig, "", "wait --timeout=120s --for=condition=Complete job/good")
 	kubectl(cluster.Kubeconfig, "", "wait --timeout=120s --for=condition=Failed job/bad")
+	kubectl(cluster.Kubeconfig, "", "annotate pods --all sandbox.kedge.dev/log=hello")
+	if log, err := cluster.Kubectl(t.Context(), cluster.Kubeconfig, "", "logs", "deployment/web"); err != nil || !strings.Contains(log, "hello") {
+		t.Errorf("the log is %q: %v", log, err)
+	}
 	kubectl(cluster.Kubeconfig, "", "delete --timeout=120s --cascade=foreground deployment/web")
 
 	t.Run("only Kedge's writes are recorded", func(t *testing.T) {

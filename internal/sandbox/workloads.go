@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/kedge-cd/kedge/internal/sandbox/kubelet"
 	"github.com/kedge-cd/kedge/internal/sandbox/tools"
 )
 
@@ -23,7 +24,9 @@ func (c *Cluster) startWorkloads(ctx context.Context) error {
 	if err := c.writeFiles(map[string][]byte{"stages.yaml": stages}); err != nil {
 		return err
 	}
-	if _, err := c.Client.CoreV1().Nodes().Create(ctx, readyNode(), metav1.CreateOptions{}); err != nil {
+	node := readyNode()
+	node.Status.DaemonEndpoints.KubeletEndpoint.Port, c.stopKubelet = kubelet.Simulate(c.Client)
+	if _, err := c.Client.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{}); err != nil {
 		return err
 	}
 	common := []string{

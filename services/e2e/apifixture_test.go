@@ -26,7 +26,6 @@ func leaks(text string) bool {
 
 const apiSecret = `{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: ` + marker + `-VALUE}}`
 
-// apiDeployment has no Pod, since a request for logs would leave the sandbox for the simulated node's address.
 const apiDeployment = `
 apiVersion: apps/v1
 kind: Deployment

@@ -38,10 +38,7 @@ type Kubelet struct {
 func Start(t testing.TB, client kubernetes.Interface) *Kubelet {
 	t.Helper()
 	k := &Kubelet{logs: map[string][]string{}, grown: make(chan struct{})}
-	mux := http.NewServeMux()
-	mux.HandleFunc("/containerLogs/{namespace}/{pod}/{container}", k.serveLogs)
-	mux.HandleFunc("/exec/{namespace}/{pod}/{container}", serveExec)
-	server := httptest.NewTLSServer(mux)
+	server := serve(k.serveLogs)
 	t.Cleanup(func() { server.CloseClientConnections(); server.Close() })
 	address := server.Listener.Addr().(*net.TCPAddr)
 	_, err := client.CoreV1().Nodes().Create(t.Context(), &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: NodeName}, Status: corev1.NodeStatus{
@@ -52,6 +49,13 @@ func Start(t testing.TB, client kubernetes.Interface) *Kubelet {
 		t.Fatal(err)
 	}
 	return k
+}
+
+func serve(logs http.HandlerFunc) *httptest.Server {
+	mux := http.NewServeMux()
+	mux.HandleFunc("/containerLogs/{namespace}/{pod}/{container}", logs)
+	mux.HandleFunc("/exec/{namespace}/{pod}/{container}", serveExec)
+	return httptest.NewTLSServer(mux)
 }
 
 // Log adds a line to a Pod's log.
