@@ -24,7 +24,7 @@ func (s *server) register(ctx context.Context) (err error) {
 	apps := appservice.New(ctx, s.backend)
 	applicationpb.RegisterApplicationServiceServer(s.port, apps)
 	kedgepb.RegisterApplicationServiceServer(s.port, apps.Extensions())
-	kedgepb.RegisterPolicyServiceServer(s.port, decisions.Service{Policy: s.guard.Policy})
+	kedgepb.RegisterPolicyServiceServer(s.port, decisions.Service{Policy: s.guard.Policy, Inherits: apps.Inherits})
 	s.port.Handle("GET /terminal", apps.Terminal(s.guard, s.port))
 	s.port.Handle("GET /api/badge", http.HandlerFunc(apps.ServeBadge))
 

@@ -196,6 +196,8 @@ func TestOperationsAreStartedThroughTheAPI(t *testing.T) {
 	e.WaitApp("web", "its third sync", func(a *v1alpha1.Application) bool { return len(a.Status.History) == 3 && a.Operation == nil })
 	e.rest(admin, "POST "+appsPath+"/web/sync", `{revision: "`+first+`"}`, 400, "auto-sync")
 	e.rest(admin, "POST "+appsPath+"/web/sync", local, 400, "local sync")
+	e.rest(dev, "GET /api/kedge/v1/applications/web/compare?from=0&to=2", "", 200, `"name":"a"`, `"kept":["/ConfigMap/`, `:\"1\"`, `:\"2\"`)
+	e.rest(dev, "GET /api/kedge/v1/applications/web/compare?from=0&to=99", "", 400, "99")
 	e.rest(dev, "POST /api/kedge/v1/applications/web/release", "{}", 400, "no rollback")
 	e.rest(dev, "POST "+appsPath+"/web/rollback", `{id: 0}`, 200)
 	e.hasCondition("web", application.ConditionRollbackHold, true)

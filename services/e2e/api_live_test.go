@@ -97,6 +97,7 @@ func TestResourceCallsReachOnlyTheTree(t *testing.T) {
 		return code == http.StatusOK
 	})
 	e.Expect(value("made", "2"))
+	e.rest(dev, "GET /api/kedge/v1/policy/decision?resource=applications&action=update//ConfigMap/@NS@/made&object=default/web", "", 200, `"allowed":true`)
 
 	e.rest(dev, "GET"+at("resource/actions", "apps", "Deployment", "web"), "", 200, `"restart"`)
 	e.rest(dev, "POST"+at("resource/actions", "apps", "Deployment", "web"), "pause", 403)

@@ -1246,6 +1246,223 @@ func (x *Step) GetHealth() string {
 	return ""
 }
 
+type CompareDeploymentsRequest struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Name         string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	AppNamespace string                 `protobuf:"bytes,2,opt,name=app_namespace,json=appNamespace,proto3" json:"app_namespace,omitempty"`
+	Project      string                 `protobuf:"bytes,3,opt,name=project,proto3" json:"project,omitempty"`
+	// The ids of two entries of status.history.
+	From          int64 `protobuf:"varint,4,opt,name=from,proto3" json:"from,omitempty"`
+	To            int64 `protobuf:"varint,5,opt,name=to,proto3" json:"to,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CompareDeploymentsRequest) Reset() {
+	*x = CompareDeploymentsRequest{}
+	mi := &file_kedge_v1_application_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CompareDeploymentsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CompareDeploymentsRequest) ProtoMessage() {}
+
+func (x *CompareDeploymentsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_kedge_v1_application_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CompareDeploymentsRequest.ProtoReflect.Descriptor instead.
+func (*CompareDeploymentsRequest) Descriptor() ([]byte, []int) {
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *CompareDeploymentsRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *CompareDeploymentsRequest) GetAppNamespace() string {
+	if x != nil {
+		return x.AppNamespace
+	}
+	return ""
+}
+
+func (x *CompareDeploymentsRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *CompareDeploymentsRequest) GetFrom() int64 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
+func (x *CompareDeploymentsRequest) GetTo() int64 {
+	if x != nil {
+		return x.To
+	}
+	return 0
+}
+
+type CompareDeploymentsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Only the objects that differ.
+	Changes []*ManifestChange `protobuf:"bytes,1,rep,name=changes,proto3" json:"changes,omitempty"`
+	// "group/kind/namespace/name" of every object that `to` has. A rollback with prune deletes the others.
+	Kept          []string `protobuf:"bytes,2,rep,name=kept,proto3" json:"kept,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CompareDeploymentsResponse) Reset() {
+	*x = CompareDeploymentsResponse{}
+	mi := &file_kedge_v1_application_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CompareDeploymentsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CompareDeploymentsResponse) ProtoMessage() {}
+
+func (x *CompareDeploymentsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_kedge_v1_application_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CompareDeploymentsResponse.ProtoReflect.Descriptor instead.
+func (*CompareDeploymentsResponse) Descriptor() ([]byte, []int) {
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *CompareDeploymentsResponse) GetChanges() []*ManifestChange {
+	if x != nil {
+		return x.Changes
+	}
+	return nil
+}
+
+func (x *CompareDeploymentsResponse) GetKept() []string {
+	if x != nil {
+		return x.Kept
+	}
+	return nil
+}
+
+type ManifestChange struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Group string                 `protobuf:"bytes,1,opt,name=group,proto3" json:"group,omitempty"`
+	Kind  string                 `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	// The manifest's or, if that has none, the destination's, whatever the kind's scope.
+	Namespace string `protobuf:"bytes,3,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Name      string `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`
+	// JSON, or "null" where that deployment lacks the object.
+	Before        string `protobuf:"bytes,5,opt,name=before,proto3" json:"before,omitempty"`
+	After         string `protobuf:"bytes,6,opt,name=after,proto3" json:"after,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ManifestChange) Reset() {
+	*x = ManifestChange{}
+	mi := &file_kedge_v1_application_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ManifestChange) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ManifestChange) ProtoMessage() {}
+
+func (x *ManifestChange) ProtoReflect() protoreflect.Message {
+	mi := &file_kedge_v1_application_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ManifestChange.ProtoReflect.Descriptor instead.
+func (*ManifestChange) Descriptor() ([]byte, []int) {
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *ManifestChange) GetGroup() string {
+	if x != nil {
+		return x.Group
+	}
+	return ""
+}
+
+func (x *ManifestChange) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *ManifestChange) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *ManifestChange) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ManifestChange) GetBefore() string {
+	if x != nil {
+		return x.Before
+	}
+	return ""
+}
+
+func (x *ManifestChange) GetAfter() string {
+	if x != nil {
+		return x.After
+	}
+	return ""
+}
+
 type ListVersionsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Filter        *Filter                `protobuf:"bytes,1,opt,name=filter,proto3" json:"filter,omitempty"`
@@ -1255,7 +1472,7 @@ type ListVersionsRequest struct {
 
 func (x *ListVersionsRequest) Reset() {
 	*x = ListVersionsRequest{}
-	mi := &file_kedge_v1_application_proto_msgTypes[15]
+	mi := &file_kedge_v1_application_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1267,7 +1484,7 @@ func (x *ListVersionsRequest) String() string {
 func (*ListVersionsRequest) ProtoMessage() {}
 
 func (x *ListVersionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_kedge_v1_application_proto_msgTypes[15]
+	mi := &file_kedge_v1_application_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1280,7 +1497,7 @@ func (x *ListVersionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListVersionsRequest.ProtoReflect.Descriptor instead.
 func (*ListVersionsRequest) Descriptor() ([]byte, []int) {
-	return file_kedge_v1_application_proto_rawDescGZIP(), []int{15}
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ListVersionsRequest) GetFilter() *Filter {
@@ -1302,7 +1519,7 @@ type ListVersionsResponse struct {
 
 func (x *ListVersionsResponse) Reset() {
 	*x = ListVersionsResponse{}
-	mi := &file_kedge_v1_application_proto_msgTypes[16]
+	mi := &file_kedge_v1_application_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1314,7 +1531,7 @@ func (x *ListVersionsResponse) String() string {
 func (*ListVersionsResponse) ProtoMessage() {}
 
 func (x *ListVersionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_kedge_v1_application_proto_msgTypes[16]
+	mi := &file_kedge_v1_application_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1327,7 +1544,7 @@ func (x *ListVersionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListVersionsResponse.ProtoReflect.Descriptor instead.
 func (*ListVersionsResponse) Descriptor() ([]byte, []int) {
-	return file_kedge_v1_application_proto_rawDescGZIP(), []int{16}
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ListVersionsResponse) GetComponents() []*Component {
@@ -1358,7 +1575,7 @@ type Component struct {
 
 func (x *Component) Reset() {
 	*x = Component{}
-	mi := &file_kedge_v1_application_proto_msgTypes[17]
+	mi := &file_kedge_v1_application_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1370,7 +1587,7 @@ func (x *Component) String() string {
 func (*Component) ProtoMessage() {}
 
 func (x *Component) ProtoReflect() protoreflect.Message {
-	mi := &file_kedge_v1_application_proto_msgTypes[17]
+	mi := &file_kedge_v1_application_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1383,7 +1600,7 @@ func (x *Component) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Component.ProtoReflect.Descriptor instead.
 func (*Component) Descriptor() ([]byte, []int) {
-	return file_kedge_v1_application_proto_rawDescGZIP(), []int{17}
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Component) GetType() string {
@@ -1419,7 +1636,7 @@ type Placement struct {
 
 func (x *Placement) Reset() {
 	*x = Placement{}
-	mi := &file_kedge_v1_application_proto_msgTypes[18]
+	mi := &file_kedge_v1_application_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1431,7 +1648,7 @@ func (x *Placement) String() string {
 func (*Placement) ProtoMessage() {}
 
 func (x *Placement) ProtoReflect() protoreflect.Message {
-	mi := &file_kedge_v1_application_proto_msgTypes[18]
+	mi := &file_kedge_v1_application_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1444,7 +1661,7 @@ func (x *Placement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Placement.ProtoReflect.Descriptor instead.
 func (*Placement) Descriptor() ([]byte, []int) {
-	return file_kedge_v1_application_proto_rawDescGZIP(), []int{18}
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Placement) GetCluster() string {
@@ -1481,7 +1698,7 @@ type ApproveRequest struct {
 
 func (x *ApproveRequest) Reset() {
 	*x = ApproveRequest{}
-	mi := &file_kedge_v1_application_proto_msgTypes[19]
+	mi := &file_kedge_v1_application_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1493,7 +1710,7 @@ func (x *ApproveRequest) String() string {
 func (*ApproveRequest) ProtoMessage() {}
 
 func (x *ApproveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_kedge_v1_application_proto_msgTypes[19]
+	mi := &file_kedge_v1_application_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1506,7 +1723,7 @@ func (x *ApproveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApproveRequest.ProtoReflect.Descriptor instead.
 func (*ApproveRequest) Descriptor() ([]byte, []int) {
-	return file_kedge_v1_application_proto_rawDescGZIP(), []int{19}
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ApproveRequest) GetName() string {
@@ -1545,7 +1762,7 @@ type ApproveResponse struct {
 
 func (x *ApproveResponse) Reset() {
 	*x = ApproveResponse{}
-	mi := &file_kedge_v1_application_proto_msgTypes[20]
+	mi := &file_kedge_v1_application_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1557,7 +1774,7 @@ func (x *ApproveResponse) String() string {
 func (*ApproveResponse) ProtoMessage() {}
 
 func (x *ApproveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_kedge_v1_application_proto_msgTypes[20]
+	mi := &file_kedge_v1_application_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1570,7 +1787,7 @@ func (x *ApproveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApproveResponse.ProtoReflect.Descriptor instead.
 func (*ApproveResponse) Descriptor() ([]byte, []int) {
-	return file_kedge_v1_application_proto_rawDescGZIP(), []int{20}
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{23}
 }
 
 type ReleaseRequest struct {
@@ -1584,7 +1801,7 @@ type ReleaseRequest struct {
 
 func (x *ReleaseRequest) Reset() {
 	*x = ReleaseRequest{}
-	mi := &file_kedge_v1_application_proto_msgTypes[21]
+	mi := &file_kedge_v1_application_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1596,7 +1813,7 @@ func (x *ReleaseRequest) String() string {
 func (*ReleaseRequest) ProtoMessage() {}
 
 func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_kedge_v1_application_proto_msgTypes[21]
+	mi := &file_kedge_v1_application_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1609,7 +1826,7 @@ func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseRequest) Descriptor() ([]byte, []int) {
-	return file_kedge_v1_application_proto_rawDescGZIP(), []int{21}
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ReleaseRequest) GetName() string {
@@ -1641,7 +1858,7 @@ type ReleaseResponse struct {
 
 func (x *ReleaseResponse) Reset() {
 	*x = ReleaseResponse{}
-	mi := &file_kedge_v1_application_proto_msgTypes[22]
+	mi := &file_kedge_v1_application_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1653,7 +1870,7 @@ func (x *ReleaseResponse) String() string {
 func (*ReleaseResponse) ProtoMessage() {}
 
 func (x *ReleaseResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_kedge_v1_application_proto_msgTypes[22]
+	mi := &file_kedge_v1_application_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1666,7 +1883,7 @@ func (x *ReleaseResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseResponse.ProtoReflect.Descriptor instead.
 func (*ReleaseResponse) Descriptor() ([]byte, []int) {
-	return file_kedge_v1_application_proto_rawDescGZIP(), []int{22}
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{25}
 }
 
 var File_kedge_v1_application_proto protoreflect.FileDescriptor
@@ -1797,7 +2014,23 @@ const file_kedge_v1_application_proto_rawDesc = "" +
 	"\x06reason\x18\x05 \x01(\tR\x06reason\x12\x18\n" +
 	"\amessage\x18\x06 \x01(\tR\amessage\x12\x12\n" +
 	"\x04sync\x18\a \x01(\tR\x04sync\x12\x16\n" +
-	"\x06health\x18\b \x01(\tR\x06health\"?\n" +
+	"\x06health\x18\b \x01(\tR\x06health\"\x92\x01\n" +
+	"\x19CompareDeploymentsRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
+	"\rapp_namespace\x18\x02 \x01(\tR\fappNamespace\x12\x18\n" +
+	"\aproject\x18\x03 \x01(\tR\aproject\x12\x12\n" +
+	"\x04from\x18\x04 \x01(\x03R\x04from\x12\x0e\n" +
+	"\x02to\x18\x05 \x01(\x03R\x02to\"d\n" +
+	"\x1aCompareDeploymentsResponse\x122\n" +
+	"\achanges\x18\x01 \x03(\v2\x18.kedge.v1.ManifestChangeR\achanges\x12\x12\n" +
+	"\x04kept\x18\x02 \x03(\tR\x04kept\"\x9a\x01\n" +
+	"\x0eManifestChange\x12\x14\n" +
+	"\x05group\x18\x01 \x01(\tR\x05group\x12\x12\n" +
+	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x1c\n" +
+	"\tnamespace\x18\x03 \x01(\tR\tnamespace\x12\x12\n" +
+	"\x04name\x18\x04 \x01(\tR\x04name\x12\x16\n" +
+	"\x06before\x18\x05 \x01(\tR\x06before\x12\x14\n" +
+	"\x05after\x18\x06 \x01(\tR\x05after\"?\n" +
 	"\x13ListVersionsRequest\x12(\n" +
 	"\x06filter\x18\x01 \x01(\v2\x10.kedge.v1.FilterR\x06filter\"g\n" +
 	"\x14ListVersionsResponse\x123\n" +
@@ -1825,12 +2058,13 @@ const file_kedge_v1_application_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
 	"\rapp_namespace\x18\x02 \x01(\tR\fappNamespace\x12\x18\n" +
 	"\aproject\x18\x03 \x01(\tR\aproject\"\x11\n" +
-	"\x0fReleaseResponse2\xb4\x06\n" +
+	"\x0fReleaseResponse2\xc9\a\n" +
 	"\x12ApplicationService\x12q\n" +
 	"\rListSummaries\x12\x1e.kedge.v1.ListSummariesRequest\x1a\x1f.kedge.v1.ListSummariesResponse\"\x1f\x82\xd3\xe4\x93\x02\x19\x12\x17/api/kedge/v1/summaries\x12}\n" +
 	"\x0eWatchSummaries\x12\x1f.kedge.v1.WatchSummariesRequest\x1a .kedge.v1.WatchSummariesResponse\"&\x82\xd3\xe4\x93\x02 \x12\x1e/api/kedge/v1/stream/summaries0\x01\x12^\n" +
 	"\bGetGraph\x12\x19.kedge.v1.GetGraphRequest\x1a\x1a.kedge.v1.GetGraphResponse\"\x1b\x82\xd3\xe4\x93\x02\x15\x12\x13/api/kedge/v1/graph\x12q\n" +
-	"\aExplain\x12\x18.kedge.v1.ExplainRequest\x1a\x19.kedge.v1.ExplainResponse\"1\x82\xd3\xe4\x93\x02+\x12)/api/kedge/v1/applications/{name}/explain\x12m\n" +
+	"\aExplain\x12\x18.kedge.v1.ExplainRequest\x1a\x19.kedge.v1.ExplainResponse\"1\x82\xd3\xe4\x93\x02+\x12)/api/kedge/v1/applications/{name}/explain\x12\x92\x01\n" +
+	"\x12CompareDeployments\x12#.kedge.v1.CompareDeploymentsRequest\x1a$.kedge.v1.CompareDeploymentsResponse\"1\x82\xd3\xe4\x93\x02+\x12)/api/kedge/v1/applications/{name}/compare\x12m\n" +
 	"\fListVersions\x12\x1d.kedge.v1.ListVersionsRequest\x1a\x1e.kedge.v1.ListVersionsResponse\"\x1e\x82\xd3\xe4\x93\x02\x18\x12\x16/api/kedge/v1/versions\x12t\n" +
 	"\aApprove\x12\x18.kedge.v1.ApproveRequest\x1a\x19.kedge.v1.ApproveResponse\"4\x82\xd3\xe4\x93\x02.:\x01*\")/api/kedge/v1/applications/{name}/approve\x12t\n" +
 	"\aRelease\x12\x18.kedge.v1.ReleaseRequest\x1a\x19.kedge.v1.ReleaseResponse\"4\x82\xd3\xe4\x93\x02.:\x01*\")/api/kedge/v1/applications/{name}/releaseB+Z)github.com/kedge-cd/kedge/pkg/api/kedgepbb\x06proto3"
@@ -1847,46 +2081,49 @@ func file_kedge_v1_application_proto_rawDescGZIP() []byte {
 	return file_kedge_v1_application_proto_rawDescData
 }
 
-var file_kedge_v1_application_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
+var file_kedge_v1_application_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
 var file_kedge_v1_application_proto_goTypes = []any{
-	(*Filter)(nil),                 // 0: kedge.v1.Filter
-	(*Summary)(nil),                // 1: kedge.v1.Summary
-	(*Source)(nil),                 // 2: kedge.v1.Source
-	(*Counts)(nil),                 // 3: kedge.v1.Counts
-	(*ListSummariesRequest)(nil),   // 4: kedge.v1.ListSummariesRequest
-	(*ListSummariesResponse)(nil),  // 5: kedge.v1.ListSummariesResponse
-	(*WatchSummariesRequest)(nil),  // 6: kedge.v1.WatchSummariesRequest
-	(*WatchSummariesResponse)(nil), // 7: kedge.v1.WatchSummariesResponse
-	(*GetGraphRequest)(nil),        // 8: kedge.v1.GetGraphRequest
-	(*GetGraphResponse)(nil),       // 9: kedge.v1.GetGraphResponse
-	(*GraphNode)(nil),              // 10: kedge.v1.GraphNode
-	(*GraphEdge)(nil),              // 11: kedge.v1.GraphEdge
-	(*ExplainRequest)(nil),         // 12: kedge.v1.ExplainRequest
-	(*ExplainResponse)(nil),        // 13: kedge.v1.ExplainResponse
-	(*Step)(nil),                   // 14: kedge.v1.Step
-	(*ListVersionsRequest)(nil),    // 15: kedge.v1.ListVersionsRequest
-	(*ListVersionsResponse)(nil),   // 16: kedge.v1.ListVersionsResponse
-	(*Component)(nil),              // 17: kedge.v1.Component
-	(*Placement)(nil),              // 18: kedge.v1.Placement
-	(*ApproveRequest)(nil),         // 19: kedge.v1.ApproveRequest
-	(*ApproveResponse)(nil),        // 20: kedge.v1.ApproveResponse
-	(*ReleaseRequest)(nil),         // 21: kedge.v1.ReleaseRequest
-	(*ReleaseResponse)(nil),        // 22: kedge.v1.ReleaseResponse
-	nil,                            // 23: kedge.v1.Summary.LabelsEntry
-	nil,                            // 24: kedge.v1.Counts.SyncEntry
-	nil,                            // 25: kedge.v1.Counts.HealthEntry
-	nil,                            // 26: kedge.v1.Counts.ProjectsEntry
-	nil,                            // 27: kedge.v1.Counts.ClustersEntry
-	nil,                            // 28: kedge.v1.Counts.NamespacesEntry
+	(*Filter)(nil),                     // 0: kedge.v1.Filter
+	(*Summary)(nil),                    // 1: kedge.v1.Summary
+	(*Source)(nil),                     // 2: kedge.v1.Source
+	(*Counts)(nil),                     // 3: kedge.v1.Counts
+	(*ListSummariesRequest)(nil),       // 4: kedge.v1.ListSummariesRequest
+	(*ListSummariesResponse)(nil),      // 5: kedge.v1.ListSummariesResponse
+	(*WatchSummariesRequest)(nil),      // 6: kedge.v1.WatchSummariesRequest
+	(*WatchSummariesResponse)(nil),     // 7: kedge.v1.WatchSummariesResponse
+	(*GetGraphRequest)(nil),            // 8: kedge.v1.GetGraphRequest
+	(*GetGraphResponse)(nil),           // 9: kedge.v1.GetGraphResponse
+	(*GraphNode)(nil),                  // 10: kedge.v1.GraphNode
+	(*GraphEdge)(nil),                  // 11: kedge.v1.GraphEdge
+	(*ExplainRequest)(nil),             // 12: kedge.v1.ExplainRequest
+	(*ExplainResponse)(nil),            // 13: kedge.v1.ExplainResponse
+	(*Step)(nil),                       // 14: kedge.v1.Step
+	(*CompareDeploymentsRequest)(nil),  // 15: kedge.v1.CompareDeploymentsRequest
+	(*CompareDeploymentsResponse)(nil), // 16: kedge.v1.CompareDeploymentsResponse
+	(*ManifestChange)(nil),             // 17: kedge.v1.ManifestChange
+	(*ListVersionsRequest)(nil),        // 18: kedge.v1.ListVersionsRequest
+	(*ListVersionsResponse)(nil),       // 19: kedge.v1.ListVersionsResponse
+	(*Component)(nil),                  // 20: kedge.v1.Component
+	(*Placement)(nil),                  // 21: kedge.v1.Placement
+	(*ApproveRequest)(nil),             // 22: kedge.v1.ApproveRequest
+	(*ApproveResponse)(nil),            // 23: kedge.v1.ApproveResponse
+	(*ReleaseRequest)(nil),             // 24: kedge.v1.ReleaseRequest
+	(*ReleaseResponse)(nil),            // 25: kedge.v1.ReleaseResponse
+	nil,                                // 26: kedge.v1.Summary.LabelsEntry
+	nil,                                // 27: kedge.v1.Counts.SyncEntry
+	nil,                                // 28: kedge.v1.Counts.HealthEntry
+	nil,                                // 29: kedge.v1.Counts.ProjectsEntry
+	nil,                                // 30: kedge.v1.Counts.ClustersEntry
+	nil,                                // 31: kedge.v1.Counts.NamespacesEntry
 }
 var file_kedge_v1_application_proto_depIdxs = []int32{
 	2,  // 0: kedge.v1.Summary.sources:type_name -> kedge.v1.Source
-	23, // 1: kedge.v1.Summary.labels:type_name -> kedge.v1.Summary.LabelsEntry
-	24, // 2: kedge.v1.Counts.sync:type_name -> kedge.v1.Counts.SyncEntry
-	25, // 3: kedge.v1.Counts.health:type_name -> kedge.v1.Counts.HealthEntry
-	26, // 4: kedge.v1.Counts.projects:type_name -> kedge.v1.Counts.ProjectsEntry
-	27, // 5: kedge.v1.Counts.clusters:type_name -> kedge.v1.Counts.ClustersEntry
-	28, // 6: kedge.v1.Counts.namespaces:type_name -> kedge.v1.Counts.NamespacesEntry
+	26, // 1: kedge.v1.Summary.labels:type_name -> kedge.v1.Summary.LabelsEntry
+	27, // 2: kedge.v1.Counts.sync:type_name -> kedge.v1.Counts.SyncEntry
+	28, // 3: kedge.v1.Counts.health:type_name -> kedge.v1.Counts.HealthEntry
+	29, // 4: kedge.v1.Counts.projects:type_name -> kedge.v1.Counts.ProjectsEntry
+	30, // 5: kedge.v1.Counts.clusters:type_name -> kedge.v1.Counts.ClustersEntry
+	31, // 6: kedge.v1.Counts.namespaces:type_name -> kedge.v1.Counts.NamespacesEntry
 	0,  // 7: kedge.v1.ListSummariesRequest.filter:type_name -> kedge.v1.Filter
 	1,  // 8: kedge.v1.ListSummariesResponse.items:type_name -> kedge.v1.Summary
 	3,  // 9: kedge.v1.ListSummariesResponse.counts:type_name -> kedge.v1.Counts
@@ -1896,28 +2133,31 @@ var file_kedge_v1_application_proto_depIdxs = []int32{
 	10, // 13: kedge.v1.GetGraphResponse.nodes:type_name -> kedge.v1.GraphNode
 	11, // 14: kedge.v1.GetGraphResponse.edges:type_name -> kedge.v1.GraphEdge
 	14, // 15: kedge.v1.ExplainResponse.steps:type_name -> kedge.v1.Step
-	0,  // 16: kedge.v1.ListVersionsRequest.filter:type_name -> kedge.v1.Filter
-	17, // 17: kedge.v1.ListVersionsResponse.components:type_name -> kedge.v1.Component
-	18, // 18: kedge.v1.Component.placements:type_name -> kedge.v1.Placement
-	4,  // 19: kedge.v1.ApplicationService.ListSummaries:input_type -> kedge.v1.ListSummariesRequest
-	6,  // 20: kedge.v1.ApplicationService.WatchSummaries:input_type -> kedge.v1.WatchSummariesRequest
-	8,  // 21: kedge.v1.ApplicationService.GetGraph:input_type -> kedge.v1.GetGraphRequest
-	12, // 22: kedge.v1.ApplicationService.Explain:input_type -> kedge.v1.ExplainRequest
-	15, // 23: kedge.v1.ApplicationService.ListVersions:input_type -> kedge.v1.ListVersionsRequest
-	19, // 24: kedge.v1.ApplicationService.Approve:input_type -> kedge.v1.ApproveRequest
-	21, // 25: kedge.v1.ApplicationService.Release:input_type -> kedge.v1.ReleaseRequest
-	5,  // 26: kedge.v1.ApplicationService.ListSummaries:output_type -> kedge.v1.ListSummariesResponse
-	7,  // 27: kedge.v1.ApplicationService.WatchSummaries:output_type -> kedge.v1.WatchSummariesResponse
-	9,  // 28: kedge.v1.ApplicationService.GetGraph:output_type -> kedge.v1.GetGraphResponse
-	13, // 29: kedge.v1.ApplicationService.Explain:output_type -> kedge.v1.ExplainResponse
-	16, // 30: kedge.v1.ApplicationService.ListVersions:output_type -> kedge.v1.ListVersionsResponse
-	20, // 31: kedge.v1.ApplicationService.Approve:output_type -> kedge.v1.ApproveResponse
-	22, // 32: kedge.v1.ApplicationService.Release:output_type -> kedge.v1.ReleaseResponse
-	26, // [26:33] is the sub-list for method output_type
-	19, // [19:26] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	17, // 16: kedge.v1.CompareDeploymentsResponse.changes:type_name -> kedge.v1.ManifestChange
+	0,  // 17: kedge.v1.ListVersionsRequest.filter:type_name -> kedge.v1.Filter
+	20, // 18: kedge.v1.ListVersionsResponse.components:type_name -> kedge.v1.Component
+	21, // 19: kedge.v1.Component.placements:type_name -> kedge.v1.Placement
+	4,  // 20: kedge.v1.ApplicationService.ListSummaries:input_type -> kedge.v1.ListSummariesRequest
+	6,  // 21: kedge.v1.ApplicationService.WatchSummaries:input_type -> kedge.v1.WatchSummariesRequest
+	8,  // 22: kedge.v1.ApplicationService.GetGraph:input_type -> kedge.v1.GetGraphRequest
+	12, // 23: kedge.v1.ApplicationService.Explain:input_type -> kedge.v1.ExplainRequest
+	15, // 24: kedge.v1.ApplicationService.CompareDeployments:input_type -> kedge.v1.CompareDeploymentsRequest
+	18, // 25: kedge.v1.ApplicationService.ListVersions:input_type -> kedge.v1.ListVersionsRequest
+	22, // 26: kedge.v1.ApplicationService.Approve:input_type -> kedge.v1.ApproveRequest
+	24, // 27: kedge.v1.ApplicationService.Release:input_type -> kedge.v1.ReleaseRequest
+	5,  // 28: kedge.v1.ApplicationService.ListSummaries:output_type -> kedge.v1.ListSummariesResponse
+	7,  // 29: kedge.v1.ApplicationService.WatchSummaries:output_type -> kedge.v1.WatchSummariesResponse
+	9,  // 30: kedge.v1.ApplicationService.GetGraph:output_type -> kedge.v1.GetGraphResponse
+	13, // 31: kedge.v1.ApplicationService.Explain:output_type -> kedge.v1.ExplainResponse
+	16, // 32: kedge.v1.ApplicationService.CompareDeployments:output_type -> kedge.v1.CompareDeploymentsResponse
+	19, // 33: kedge.v1.ApplicationService.ListVersions:output_type -> kedge.v1.ListVersionsResponse
+	23, // 34: kedge.v1.ApplicationService.Approve:output_type -> kedge.v1.ApproveResponse
+	25, // 35: kedge.v1.ApplicationService.Release:output_type -> kedge.v1.ReleaseResponse
+	28, // [28:36] is the sub-list for method output_type
+	20, // [20:28] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_kedge_v1_application_proto_init() }
@@ -1931,7 +2171,7 @@ func file_kedge_v1_application_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_kedge_v1_application_proto_rawDesc), len(file_kedge_v1_application_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   29,
+			NumMessages:   32,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,13 +19,14 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	ApplicationService_ListSummaries_FullMethodName  = "/kedge.v1.ApplicationService/ListSummaries"
-	ApplicationService_WatchSummaries_FullMethodName = "/kedge.v1.ApplicationService/WatchSummaries"
-	ApplicationService_GetGraph_FullMethodName       = "/kedge.v1.ApplicationService/GetGraph"
-	ApplicationService_Explain_FullMethodName        = "/kedge.v1.ApplicationService/Explain"
-	ApplicationService_ListVersions_FullMethodName   = "/kedge.v1.ApplicationService/ListVersions"
-	ApplicationService_Approve_FullMethodName        = "/kedge.v1.ApplicationService/Approve"
-	ApplicationService_Release_FullMethodName        = "/kedge.v1.ApplicationService/Release"
+	ApplicationService_ListSummaries_FullMethodName      = "/kedge.v1.ApplicationService/ListSummaries"
+	ApplicationService_WatchSummaries_FullMethodName     = "/kedge.v1.ApplicationService/WatchSummaries"
+	ApplicationService_GetGraph_FullMethodName           = "/kedge.v1.ApplicationService/GetGraph"
+	ApplicationService_Explain_FullMethodName            = "/kedge.v1.ApplicationService/Explain"
+	ApplicationService_CompareDeployments_FullMethodName = "/kedge.v1.ApplicationService/CompareDeployments"
+	ApplicationService_ListVersions_FullMethodName       = "/kedge.v1.ApplicationService/ListVersions"
+	ApplicationService_Approve_FullMethodName            = "/kedge.v1.ApplicationService/Approve"
+	ApplicationService_Release_FullMethodName            = "/kedge.v1.ApplicationService/Release"
 )
 
 // ApplicationServiceClient is the client API for ApplicationService service.
@@ -42,6 +43,8 @@ type ApplicationServiceClient interface {
 	GetGraph(ctx context.Context, in *GetGraphRequest, opts ...grpc.CallOption) (*GetGraphResponse, error)
 	// Explain says why an Application is not Synced and Healthy.
 	Explain(ctx context.Context, in *ExplainRequest, opts ...grpc.CallOption) (*ExplainResponse, error)
+	// CompareDeployments renders two entries of the history, each with the sources that it had.
+	CompareDeployments(ctx context.Context, in *CompareDeploymentsRequest, opts ...grpc.CallOption) (*CompareDeploymentsResponse, error)
 	// ListVersions says which version of each chart and image runs where.
 	ListVersions(ctx context.Context, in *ListVersionsRequest, opts ...grpc.CallOption) (*ListVersionsResponse, error)
 	// Approve lets deletions go ahead that wait for approval.
@@ -107,6 +110,16 @@ func (c *applicationServiceClient) Explain(ctx context.Context, in *ExplainReque
 	return out, nil
 }
 
+func (c *applicationServiceClient) CompareDeployments(ctx context.Context, in *CompareDeploymentsRequest, opts ...grpc.CallOption) (*CompareDeploymentsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CompareDeploymentsResponse)
+	err := c.cc.Invoke(ctx, ApplicationService_CompareDeployments_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *applicationServiceClient) ListVersions(ctx context.Context, in *ListVersionsRequest, opts ...grpc.CallOption) (*ListVersionsResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListVersionsResponse)
@@ -151,6 +164,8 @@ type ApplicationServiceServer interface {
 	GetGraph(context.Context, *GetGraphRequest) (*GetGraphResponse, error)
 	// Explain says why an Application is not Synced and Healthy.
 	Explain(context.Context, *ExplainRequest) (*ExplainResponse, error)
+	// CompareDeployments renders two entries of the history, each with the sources that it had.
+	CompareDeployments(context.Context, *CompareDeploymentsRequest) (*CompareDeploymentsResponse, error)
 	// ListVersions says which version of each chart and image runs where.
 	ListVersions(context.Context, *ListVersionsRequest) (*ListVersionsResponse, error)
 	// Approve lets deletions go ahead that wait for approval.
@@ -178,6 +193,9 @@ func (UnimplementedApplicationServiceServer) GetGraph(context.Context, *GetGraph
 }
 func (UnimplementedApplicationServiceServer) Explain(context.Context, *ExplainRequest) (*ExplainResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Explain not implemented")
+}
+func (UnimplementedApplicationServiceServer) CompareDeployments(context.Context, *CompareDeploymentsRequest) (*CompareDeploymentsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CompareDeployments not implemented")
 }
 func (UnimplementedApplicationServiceServer) ListVersions(context.Context, *ListVersionsRequest) (*ListVersionsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListVersions not implemented")
@@ -274,6 +292,24 @@ func _ApplicationService_Explain_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ApplicationService_CompareDeployments_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CompareDeploymentsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ApplicationServiceServer).CompareDeployments(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ApplicationService_CompareDeployments_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ApplicationServiceServer).CompareDeployments(ctx, req.(*CompareDeploymentsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ApplicationService_ListVersions_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ListVersionsRequest)
 	if err := dec(in); err != nil {
@@ -346,6 +382,10 @@ var ApplicationService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Explain",
 			Handler:    _ApplicationService_Explain_Handler,
+		},
+		{
+			MethodName: "CompareDeployments",
+			Handler:    _ApplicationService_CompareDeployments_Handler,
 		},
 		{
 			MethodName: "ListVersions",

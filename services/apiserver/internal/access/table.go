@@ -158,14 +158,15 @@ var Table = map[string]Rule{
 	"/notification.NotificationService/ListServices":  {Level: SignedIn},
 	"/notification.NotificationService/ListTemplates": {Level: SignedIn},
 
-	"/kedge.v1.ApplicationService/ListSummaries":  read("applications", "get"),
-	"/kedge.v1.ApplicationService/WatchSummaries": read("applications", "get"),
-	"/kedge.v1.ApplicationService/GetGraph":       read("applications", "get"),
-	"/kedge.v1.ApplicationService/Explain":        read("applications", "get"),
-	"/kedge.v1.ApplicationService/ListVersions":   read("applications", "get"),
-	"/kedge.v1.ApplicationService/Approve":        change("applications", "update"),
-	"/kedge.v1.ApplicationService/Release":        change("applications", "sync"),
-	"/kedge.v1.PolicyService/Decide":              own(read("accounts", "get")),
+	"/kedge.v1.ApplicationService/ListSummaries":      read("applications", "get"),
+	"/kedge.v1.ApplicationService/WatchSummaries":     read("applications", "get"),
+	"/kedge.v1.ApplicationService/GetGraph":           read("applications", "get"),
+	"/kedge.v1.ApplicationService/Explain":            read("applications", "get"),
+	"/kedge.v1.ApplicationService/CompareDeployments": read("applications", "get"),
+	"/kedge.v1.ApplicationService/ListVersions":       read("applications", "get"),
+	"/kedge.v1.ApplicationService/Approve":            change("applications", "update"),
+	"/kedge.v1.ApplicationService/Release":            change("applications", "sync"),
+	"/kedge.v1.PolicyService/Decide":                  own(read("accounts", "get")),
 
 	"/terminal": change("exec", "create"),
 }

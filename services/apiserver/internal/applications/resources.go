@@ -120,10 +120,15 @@ func (s *Service) findMember(ctx context.Context, request resourceRequest, actio
 	return s.member(ctx, app, keyOf(request), request.GetVersion())
 }
 
+// Inherits reports whether plain update and delete cover an Application's objects.
+func (s *Service) Inherits() bool {
+	return !flag(s.backend.Settings().Values(), "server.rbac.disableApplicationFineGrainedRBACInheritance", true)
+}
+
 // onResource lists the actions that permit updating or deleting an object (API-14).
 func (s *Service) onResource(action string, key resource.Key) []string {
 	actions := []string{fmt.Sprintf("%s/%s/%s/%s/%s", action, key.Group, key.Kind, key.Namespace, key.Name)}
-	if !flag(s.backend.Settings().Values(), "server.rbac.disableApplicationFineGrainedRBACInheritance", true) {
+	if s.Inherits() {
 		actions = append(actions, action)
 	}
 	return actions

@@ -19,6 +19,8 @@ import (
 type Service struct {
 	kedgepb.UnimplementedPolicyServiceServer
 	Policy *rbac.Enforcer
+	// Inherits reports whether plain update and delete cover an Application's objects.
+	Inherits func() bool
 }
 
 func (s Service) Decide(ctx context.Context, request *kedgepb.DecideRequest) (*kedgepb.DecideResponse, error) {
@@ -34,10 +36,16 @@ func (s Service) Decide(ctx context.Context, request *kedgepb.DecideRequest) (*k
 	if !slices.Contains(rbac.AllResources, request.GetResource()) {
 		return nil, status.Errorf(codes.InvalidArgument, "resource is %q: use one of %s", request.GetResource(), strings.Join(rbac.AllResources, ", "))
 	}
-	if action, _, _ := strings.Cut(request.GetAction(), "/"); !slices.Contains(rbac.AllActions, action) {
+	action, _, _ := strings.Cut(request.GetAction(), "/")
+	if !slices.Contains(rbac.AllActions, action) {
 		return nil, status.Errorf(codes.InvalidArgument, "action is %q: use one of %s", request.GetAction(), strings.Join(rbac.AllActions, ", "))
 	}
 	decision := s.Policy.Decide(user, request.GetResource(), request.GetAction(), request.GetObject())
+	if !decision.Allowed && request.GetResource() == rbac.Applications && (action == rbac.Update || action == rbac.Delete) && s.Inherits() {
+		if plain := s.Policy.Decide(user, rbac.Applications, action, request.GetObject()); plain.Allowed {
+			decision = plain
+		}
+	}
 	response := &kedgepb.DecideResponse{Allowed: decision.Allowed}
 	if line := decision.Line; line != nil {
 		project, _, _ := strings.Cut(request.GetObject(), "/")
