@@ -18,6 +18,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/kedge/v1/applications/{name}/compare": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** @description Needs the permission applications, get. */
+        get: operations["ApplicationService_CompareDeployments"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/kedge/v1/applications/{name}/explain": {
         parameters: {
             query?: never;
@@ -1837,6 +1854,10 @@ export interface components {
             project?: string;
         };
         kedgeApproveResponse: Record<string, unknown>;
+        kedgeCompareDeploymentsResponse: {
+            changes?: components["schemas"]["kedgeManifestChange"][];
+            kept?: string[];
+        };
         kedgeComponent: {
             name?: string;
             placements?: components["schemas"]["kedgePlacement"][];
@@ -1901,6 +1922,14 @@ export interface components {
         kedgeListVersionsResponse: {
             clusters?: string[];
             components?: components["schemas"]["kedgeComponent"][];
+        };
+        kedgeManifestChange: {
+            after?: string;
+            before?: string;
+            group?: string;
+            kind?: string;
+            name?: string;
+            namespace?: string;
         };
         kedgePlacement: {
             applications?: string[];
@@ -3472,6 +3501,42 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["kedgeApproveResponse"];
+                };
+            };
+            /** @description Failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["runtimeError"];
+                };
+            };
+        };
+    };
+    ApplicationService_CompareDeployments: {
+        parameters: {
+            query?: {
+                appNamespace?: string;
+                from?: number;
+                project?: string;
+                to?: number;
+            };
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["kedgeCompareDeploymentsResponse"];
                 };
             };
             /** @description Failure. */

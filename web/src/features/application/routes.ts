@@ -1,3 +1,8 @@
 import type { RouteObject } from 'react-router';
 
-export const routes: RouteObject[] = [];
+const lazy = async () => ({ Component: (await import('./ApplicationPage')).ApplicationPage });
+
+export const routes: RouteObject[] = [
+  { path: 'applications/:name', lazy },
+  { path: 'applications/:namespace/:name', lazy },
+];

@@ -1,0 +1,114 @@
+import { Button } from '@mantine/core';
+import { Trash2 } from 'lucide-react';
+import { useMemo, useState } from 'react';
+import { Link, useParams } from 'react-router';
+import { useGet, useWatch } from '@/api';
+import { Empty, Failure, HealthBadge, Loading, Page, SyncBadge } from '@/ui';
+import { Causes } from './Causes';
+import { ScopeContext } from './context';
+import { ResourceDrawer } from './drawer/ResourceDrawer';
+import { joinResources } from './model/resources';
+import { grow } from './model/tree';
+import type { Application, ApplicationTree } from './model/types';
+import { Overview } from './Overview';
+import { SyncDialog } from './sync/SyncDialog';
+import { Toolbar } from './Toolbar';
+import { Views } from './Views';
+
+const crumbs = [{ label: 'Applications', to: '/applications' }];
+
+export function ApplicationPage() {
+  const { name = '', namespace } = useParams();
+  return <Loader key={`${namespace ?? ''}/${name}`} name={name} appNamespace={namespace} />;
+}
+
+function Loader({ name, appNamespace }: { name: string; appNamespace?: string }) {
+  const watched = useWatch(
+    '/api/v1/stream/applications',
+    { query: { name, appNamespace } },
+    (_: { app?: Application; gone: boolean } | undefined, event) => ({
+      app: event.application,
+      gone: event.type === 'DELETED',
+    }),
+  );
+  // A watch is silent about an Application that is absent or forbidden.
+  const asked = useGet(
+    '/api/v1/applications/{name}',
+    { path: { name }, query: { appNamespace } },
+    { enabled: !watched.data },
+  );
+  const app = watched.data?.app ?? asked.data;
+  const error = watched.error ?? asked.error;
+  const back = (
+    <Button component={Link} to="/applications" variant="default" mt="md">
+      All Applications
+    </Button>
+  );
+
+  if (app && !watched.data?.gone) return <Details key={app.metadata?.uid} app={app} />;
+  return (
+    <Page title={name} crumbs={crumbs}>
+      {watched.data?.gone ? (
+        <Empty title={`${name} has been deleted`} icon={<Trash2 size={20} />}>
+          {back}
+        </Empty>
+      ) : error ? (
+        <Failure
+          error={error}
+          retry={() => {
+            watched.refetch();
+            return asked.refetch();
+          }}
+        />
+      ) : (
+        <Loading />
+      )}
+    </Page>
+  );
+}
+
+function Details({ app }: { app: Application }) {
+  const { name = '', namespace: appNamespace = '' } = app.metadata ?? {};
+  const tree = useWatch(
+    '/api/v1/stream/applications/{applicationName}/resource-tree',
+    { path: { applicationName: name }, query: { appNamespace } },
+    (_: ApplicationTree | undefined, next) => next,
+  );
+  const [syncing, setSyncing] = useState<{ keys?: string[] }>();
+  const scope = useMemo(() => {
+    const resources = joinResources(app.status?.resources ?? [], tree.data);
+    const openSync = (keys?: string[]) => {
+      setSyncing({ keys });
+    };
+    return { app, name, appNamespace, resources, branches: grow(resources.values()), openSync };
+  }, [app, name, appNamespace, tree.data]);
+
+  return (
+    <ScopeContext value={scope}>
+      <Page
+        title={name}
+        crumbs={crumbs}
+        badges={
+          <>
+            <HealthBadge status={app.status?.health?.status} />
+            <SyncBadge status={app.status?.sync?.status} />
+          </>
+        }
+        actions={<Toolbar />}
+      >
+        <Causes />
+        <Overview />
+        <Views tree={tree} />
+      </Page>
+      <ResourceDrawer loading={tree.isPending} />
+      {syncing && (
+        <SyncDialog
+          keys={syncing.keys}
+          onClose={() => {
+            setSyncing(undefined);
+          }}
+        />
+      )}
+    </ScopeContext>
+  );
+}

@@ -1,0 +1,88 @@
+import { declared, parseManifest, type Manifest } from './manifest';
+import { mergePatch } from './patch';
+import { isSyncable, keyOf, type Ref, type Resource } from './resources';
+import type { ResourceDiff } from './types';
+
+export interface Change extends Ref {
+  key: string;
+  effect: 'create' | 'update' | 'delete' | 'none';
+  before: Manifest | null;
+  after: Manifest | null;
+}
+
+const order: Change['effect'][] = ['delete', 'update', 'create', 'none'];
+
+/** Deletions come first, since they are what a reader must not miss. */
+const sorted = (changes: Change[]) => changes.sort((a, b) => order.indexOf(a.effect) - order.indexOf(b.effect));
+
+function change({ group, kind, namespace, name }: Ref, before: Manifest | null, after: Manifest | null): Change {
+  const ref = { group, kind, namespace, name, key: keyOf({ group, kind, namespace, name }) };
+  if (!before || !after) {
+    return {
+      ...ref,
+      effect: after ? 'create' : before ? 'delete' : 'none',
+      before: before && declared(before),
+      after: after && declared(after),
+    };
+  }
+  const short = { before: declared(before), after: declared(after) };
+  if (mergePatch(short.before, short.after)) return { ...ref, effect: 'update', ...short };
+  // A difference that lies only in what is left out must still be seen.
+  return mergePatch(before, after) ? { ...ref, effect: 'update', before, after } : { ...ref, effect: 'none', ...short };
+}
+
+/** What a sync of the spec's revision would do to each object, by the cluster's dry run. */
+export function liveChanges(diffs: ResourceDiff[]): Change[] {
+  return sorted(
+    diffs.map((diff) => {
+      const before = parseManifest(diff.normalizedLiveState);
+      return change(diff, before, diff.modified ? parseManifest(diff.predictedLiveState) : before);
+    }),
+  );
+}
+
+export function deploymentChanges(changes: (Ref & { before?: string; after?: string })[]): Change[] {
+  return sorted(changes.map((c) => change(c, parseManifest(c.before), parseManifest(c.after))));
+}
+
+/**
+ * What a sync of another revision would do. With no dry run to go by, an object that is in the cluster is compared
+ * with its present manifest or, if it has drifted or lost that, with its live state. Hooks are left out, as in a diff.
+ */
+export function revisionChanges(diffs: ResourceDiff[], manifests: string[], destination: string): Change[] {
+  const left = new Map(diffs.map((diff) => [keyOf(diff), diff]));
+  const comparable = (manifest: Manifest, namespace: string | undefined) => ({
+    ...manifest,
+    metadata: { ...manifest.metadata, namespace: namespace || undefined },
+  });
+  const changes = manifests.flatMap((json) => {
+    const manifest = parseManifest(json);
+    const annotations = manifest?.metadata?.annotations ?? {};
+    if (!manifest || 'argocd.argoproj.io/hook' in annotations || 'helm.sh/hook' in annotations) return [];
+    const group = /^(.*)\//.exec(manifest.apiVersion ?? '')?.[1];
+    const ref = {
+      group,
+      kind: manifest.kind,
+      namespace: manifest.metadata?.namespace || destination,
+      name: manifest.metadata?.name,
+    };
+    const diff = left.get(keyOf(ref)) ?? left.get(keyOf({ ...ref, namespace: '' }));
+    if (!diff) return [change(ref, null, manifest)];
+    left.delete(keyOf(diff));
+    const now = parseManifest(diff.modified ? diff.liveState : diff.targetState);
+    return [change(diff, now && comparable(now, diff.namespace), comparable(manifest, diff.namespace))];
+  });
+  const gone = [...left.values()].map((diff) => change(diff, parseManifest(diff.liveState), null));
+  return sorted([...changes, ...gone.filter(({ effect }) => effect === 'delete')]);
+}
+
+/**
+ * What a rollback with prune deletes: all that the cluster has and the deployment lacks. That is more than the
+ * deployments differ in, where an earlier sync did not prune, or a later one was partial.
+ */
+export function prunedByRollback(resources: Resource[], kept: string[]): Resource[] {
+  const keys = new Set(kept);
+  // The server gives a namespace to kinds that have none.
+  const anywhere = new Set(kept.map((key) => key.split('/').with(2, '').join('/')));
+  return resources.filter((r) => r.uid && isSyncable(r) && !(r.namespace ? keys : anywhere).has(r.key));
+}

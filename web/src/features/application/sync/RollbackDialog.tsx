@@ -1,0 +1,79 @@
+import { Alert, Button, Checkbox, Group, Modal, Stack, Text } from '@mantine/core';
+import { useState } from 'react';
+import { api, useAction } from '@/api';
+import { GuardedButton } from '@/ui';
+import { Commits } from '../Commit';
+import { useAppCan, useScope } from '../context';
+import { prunedByRollback } from '../model/changes';
+import { automation, busy, pinned } from '../model/sources';
+import type { Deployment } from '../model/types';
+import { ObjectList } from '../ObjectList';
+import { Comparison, useComparison } from './Comparison';
+import classes from './sync.module.css';
+
+interface Props {
+  current: number;
+  target: Deployment & { id: number };
+  onClose: () => void;
+}
+
+export function RollbackDialog({ current, target, onClose }: Props) {
+  const { app, name, appNamespace, resources } = useScope();
+  const can = useAppCan('sync');
+  const [prune, setPrune] = useState(false);
+  const { query } = useComparison(current, target.id);
+  const pruned = prunedByRollback([...resources.values()], query.data?.kept ?? []);
+  const rollback = useAction(
+    () =>
+      api.POST('/api/v1/applications/{name}/rollback', {
+        params: { path: { name } },
+        body: { appNamespace, id: target.id, prune },
+      }),
+    {
+      success: 'Started the rollback',
+      quiet: true,
+      onSuccess: onClose,
+    },
+  );
+  const deletes = prune && query.data && pruned.length > 0;
+  return (
+    <Modal
+      opened
+      onClose={onClose}
+      title={`Roll ${name} back to #${target.id}?`}
+      size={1000}
+      classNames={{ body: classes.dialog }}
+    >
+      <Stack>
+        <Commits sources={pinned(target, target)} versionId={target.id} />
+        <Text c="dimmed">
+          A rollback runs no hooks, and leaves the spec alone.
+          {automation(app) && ' Automatic syncs then wait until the source changes, or you release the hold.'}
+        </Text>
+        <Comparison from={current} to={target.id} />
+        <Checkbox
+          label="Prune"
+          description={`Deletes what #${target.id} does not have. Otherwise that stays.`}
+          checked={prune}
+          onChange={() => setPrune(!prune)}
+        />
+        {deletes && <ObjectList title="Will be deleted, unless marked Prune=false" items={pruned} />}
+        {rollback.error && <Alert color="red">{rollback.error.message}</Alert>}
+      </Stack>
+      <Group className={classes.footer} gap="xs" justify="end">
+        <Button variant="default" onClick={onClose}>
+          Cancel
+        </Button>
+        <GuardedButton
+          can={can}
+          blocked={busy(app) || (query.isPending && 'The preview is loading')}
+          color={deletes ? 'red' : undefined}
+          loading={rollback.isPending}
+          onClick={() => rollback.mutate()}
+        >
+          {deletes ? `Roll back and delete ${pruned.length}` : 'Roll back'}
+        </GuardedButton>
+      </Group>
+    </Modal>
+  );
+}
