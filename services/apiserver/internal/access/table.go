@@ -166,6 +166,10 @@ var Table = map[string]Rule{
 	"/kedge.v1.ApplicationService/ListVersions":       read("applications", "get"),
 	"/kedge.v1.ApplicationService/Approve":            change("applications", "update"),
 	"/kedge.v1.ApplicationService/Release":            change("applications", "sync"),
+	"/kedge.v1.ApplicationService/UpdateIfUnchanged":  change("applications", "update"),
+	"/kedge.v1.ConnectionService/GetConnection":       read("repositories", "update"),
+	"/kedge.v1.ConnectionService/UpdateConnection":    change("repositories", "update"),
+	"/kedge.v1.ConnectionService/TestConnection":      read("repositories", "create"),
 	"/kedge.v1.PolicyService/Decide":                  own(read("accounts", "get")),
 
 	"/terminal": change("exec", "create"),

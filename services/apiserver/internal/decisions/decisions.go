@@ -13,12 +13,14 @@ import (
 	"github.com/kedge-cd/kedge/internal/rbac"
 	"github.com/kedge-cd/kedge/pkg/api/kedgepb"
 	"github.com/kedge-cd/kedge/services/apiserver/internal/access"
+	"github.com/kedge-cd/kedge/services/apiserver/internal/backend"
 )
 
 // Service is kedge.v1's PolicyService.
 type Service struct {
 	kedgepb.UnimplementedPolicyServiceServer
-	Policy *rbac.Enforcer
+	Policy  *rbac.Enforcer
+	Backend *backend.Backend
 	// Inherits reports whether plain update and delete cover an Application's objects.
 	Inherits func() bool
 }
@@ -39,6 +41,13 @@ func (s Service) Decide(ctx context.Context, request *kedgepb.DecideRequest) (*k
 	action, _, _ := strings.Cut(request.GetAction(), "/")
 	if !slices.Contains(rbac.AllActions, action) {
 		return nil, status.Errorf(codes.InvalidArgument, "action is %q: use one of %s", request.GetAction(), strings.Join(rbac.AllActions, ", "))
+	}
+	if request.GetAnyObject() {
+		if other {
+			return nil, status.Error(codes.InvalidArgument, "anyObject asks about the caller: leave out subject and groups")
+		}
+		projects, _, err := s.Backend.Projects.List()
+		return &kedgepb.DecideResponse{Allowed: s.Policy.AllowedSome(user, request.GetResource(), request.GetAction(), projects)}, err
 	}
 	decision := s.Policy.Decide(user, request.GetResource(), request.GetAction(), request.GetObject())
 	if !decision.Allowed && request.GetResource() == rbac.Applications && (action == rbac.Update || action == rbac.Delete) && s.Inherits() {
