@@ -1,10 +1,11 @@
 import { Alert, Button, Group, Text } from '@mantine/core';
 import { useState } from 'react';
 import { api, get, useAction } from '@/api';
+import { LeaveGuard, rebaseOrThrow } from '@/forms';
 import { parseYaml, toYaml, YamlEditor } from '@/ui/editor';
 import { useScope } from '../context';
 import { declared, parseManifest, type Manifest } from '../model/manifest';
-import { clashes, mergePatch } from '../model/patch';
+import { mergePatch } from '../model/patch';
 import type { Resource } from '../model/resources';
 import { automation } from '../model/sources';
 import { useResourceParams } from '../queries';
@@ -24,14 +25,10 @@ export function EditLive({ resource, original, onClose }: Props) {
   const [text, setText] = useState(first);
   const save = useAction(
     async () => {
-      const patch = mergePatch(parseYaml(first), parseYaml(text));
-      if (!patch) return;
+      const edited = parseYaml<Manifest>(text);
       const now = parseManifest((await get('/api/v1/applications/{name}/resource', params)).manifest) ?? {};
-      const contested = clashes(patch, mergePatch(original, now));
-      if (contested.length > 0)
-        throw new Error(
-          `Something else has changed ${contested.join(', ')} since you began. Cancel, and edit it again.`,
-        );
+      const patch = mergePatch(declared(now), rebaseOrThrow(declared(original), edited, declared(now)));
+      if (!patch) return;
       await api.POST('/api/v1/applications/{name}/resource', {
         params: { ...params, query: { ...params.query, patchType: 'application/merge-patch+json' } },
         body: JSON.stringify({
@@ -68,6 +65,7 @@ export function EditLive({ resource, original, onClose }: Props) {
       <div className={classes.rest}>
         <YamlEditor value={text} onChange={setText} label="Edited manifest" height="100%" />
       </div>
+      <LeaveGuard when={text !== first} />
     </div>
   );
 }

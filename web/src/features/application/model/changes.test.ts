@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { liveChanges, prunedByRollback, revisionChanges } from './changes';
 import { fates } from './deletion';
 import { containersOf, type Manifest } from './manifest';
-import { clashes, mergePatch } from './patch';
+import { mergePatch } from './patch';
 import { joinResources } from './resources';
 import type { ResourceDiff } from './types';
 
@@ -85,12 +85,6 @@ test('a patch has only what was edited, so a masked value is never written', () 
     mergePatch(before, { data: { kept: '++++++++', constructor: 'x' }, list: [{ b: 2, a: 1 }], ports: [1, 2] }),
   ).toEqual({ data: { gone: null, constructor: 'x' }, ports: [1, 2] });
   expect(mergePatch(before, structuredClone(before))).toBeUndefined();
-});
-
-test('two edits clash only where they set one field differently', () => {
-  expect(
-    clashes({ spec: { replicas: 2, paused: true, ports: [1] } }, { spec: { replicas: 3, paused: true }, status: {} }),
-  ).toEqual(['spec.replicas']);
 });
 
 test('a deletion spares what the controller spares', () => {
