@@ -22,6 +22,9 @@ func main() {
 	flags.StringSliceVar(&config.ApplicationNamespaces, "application-namespaces", nil,
 		"more namespaces that may hold Applications, as globs or /regular expressions/")
 	flags.StringVar(&config.SyncTimeout, "sync-timeout", "", "terminate a sync after this many seconds, or a duration such as 30m; 0 for never")
+	flags.StringSliceVar(&config.Metrics.ApplicationLabels, "metrics-application-labels", nil, "labels of Applications to show in argocd_app_labels")
+	flags.StringSliceVar(&config.Metrics.ApplicationConditions, "metrics-application-conditions", nil, "types of condition to show in argocd_app_condition")
+	flags.StringSliceVar(&config.Metrics.ClusterLabels, "metrics-cluster-labels", nil, "labels of clusters to show in argocd_cluster_labels")
 	process.Main(flags, &config.Options, func(ctx context.Context) error {
 		klog.SetSlogLogger(slog.Default())
 		return appcontroller.Run(ctx, config)

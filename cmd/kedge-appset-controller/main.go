@@ -40,6 +40,7 @@ func main() {
 	param(flags.Func, "scm-no-proxy", "scm.no.proxy", "hosts to reach without that proxy")
 	param(flags.Func, "max-resources-status-count", "status.max.resources.count", "how many Applications a set's status lists (default 5000)")
 	param(flags.BoolFunc, "enable-leader-election", "enable.leader.election", "work only while holding a Lease, so that several replicas can run")
+	flags.StringSliceVar(&config.MetricsLabels, "metrics-applicationset-labels", nil, "labels of sets to show in argocd_appset_labels")
 	process.Main(flags, &config.Options, func(ctx context.Context) error {
 		klog.SetSlogLogger(slog.Default())
 		return appsetcontroller.Run(ctx, config)

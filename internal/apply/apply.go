@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -22,6 +23,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/diff"
 	"github.com/kedge-cd/kedge/internal/live"
 	"github.com/kedge-cd/kedge/internal/resource"
+	"github.com/kedge-cd/kedge/internal/tracing"
 )
 
 // attempts bounds how often a write follows an object that changed under it.
@@ -38,6 +40,8 @@ var (
 type Writer struct {
 	Cluster *live.Cluster
 	Client  *live.Client
+	// Begin, if set, is told of each Apply, by the command that kubectl would be given.
+	Begin func(command string) (end func())
 }
 
 // Request is one object to apply.
@@ -68,7 +72,12 @@ type Outcome struct {
 }
 
 // Apply creates or updates an object. No error shows a Secret's values.
-func (w Writer) Apply(ctx context.Context, r Request) (Outcome, error) {
+func (w Writer) Apply(ctx context.Context, r Request) (_ Outcome, err error) {
+	if w.Begin != nil {
+		defer w.Begin(r.command())()
+	}
+	ctx, span := tracing.Start(ctx, "apply", "kedge.object", r.Key.String(), "kedge.dry_run", strconv.FormatBool(r.DryRun))
+	defer func() { tracing.End(span, err) }()
 	outcome, err := w.follow(ctx, &r)
 	if err != nil {
 		return Outcome{}, explain(r, err)
@@ -77,6 +86,16 @@ func (w Writer) Apply(ctx context.Context, r Request) (Outcome, error) {
 		outcome.Object, err = w.Cluster.Saw(r.Kind, outcome.Body)
 	}
 	return outcome, err
+}
+
+func (r Request) command() string {
+	switch {
+	case !r.Options.On("Replace"):
+		return "apply"
+	case r.Live == nil:
+		return "create"
+	}
+	return "replace"
 }
 
 // follow repeats a write that failed because the mirror was behind.

@@ -14,11 +14,14 @@ import (
 	"github.com/kedge-cd/kedge/internal/diff"
 	"github.com/kedge-cd/kedge/internal/live"
 	"github.com/kedge-cd/kedge/internal/resource"
+	"github.com/kedge-cd/kedge/internal/tracing"
 )
 
 // Delete removes the very object that was decided on. If it has since been made anew, or has another owner
 // or other marks, Delete leaves it and returns ErrTaken.
-func (w Writer) Delete(ctx context.Context, object *live.Object, propagation metav1.DeletionPropagation) error {
+func (w Writer) Delete(ctx context.Context, object *live.Object, propagation metav1.DeletionPropagation) (err error) {
+	ctx, span := tracing.Start(ctx, "delete", "kedge.object", object.Key.String())
+	defer func() { tracing.End(span, err) }()
 	decided := object
 	for attempt := 1; ; attempt++ {
 		preconditions := &metav1.Preconditions{UID: &object.UID, ResourceVersion: &object.ResourceVersion}

@@ -7,8 +7,10 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 
@@ -54,6 +56,8 @@ type Cluster struct {
 	mu          sync.RWMutex
 	catalog     *Catalog
 	unreachable error
+	discovered  time.Time
+	events      map[schema.GroupKind]int
 	mirrors     map[Kind]*mirror
 	interests   map[string]Interest
 	// These give the Applications with an interest in a thing.
@@ -71,7 +75,7 @@ func Open(ctx context.Context, options Options) (*Cluster, error) {
 	}
 	c := &Cluster{
 		options: options, client: client, discovery: discovery.NewDiscoveryClient(client.rest), rediscover: make(chan struct{}, 1),
-		mirrors: map[Kind]*mirror{}, interests: map[string]Interest{},
+		mirrors: map[Kind]*mirror{}, interests: map[string]Interest{}, events: map[schema.GroupKind]int{},
 		byOwner: index[string, string]{}, byNamespace: index[string, string]{},
 		wanters: index[resource.Key, string]{}, readers: index[resource.Key, string]{}, owned: index[string, *Object]{},
 	}

@@ -91,7 +91,7 @@ func (c *Cluster) refreshCatalog(ctx context.Context) bool {
 	defer c.mu.Unlock()
 	if err != nil {
 		c.unreachable = fmt.Errorf("cannot reach the cluster %s: %s", c.options.Server, steady(err))
-	} else if !catalog.equal(last) {
+	} else if c.unreachable, c.discovered = nil, time.Now(); !catalog.equal(last) {
 		c.catalog = catalog
 	}
 	if c.catalog != last || last == nil {

@@ -37,8 +37,8 @@ type feed struct {
 	// gone are objects whose removal the server confirmed, and whose last events are still to come.
 	gone map[types.UID]bool
 	// fault is shown to users once it has outlasted the grace.
-	fault error
-	shown bool
+	fault         error
+	shown, cutOff bool
 }
 
 func newMirror(c *Cluster, kind Kind) *mirror {
@@ -57,6 +57,9 @@ func newMirror(c *Cluster, kind Kind) *mirror {
 func (m *mirror) start(namespace string, fault error) {
 	f := &feed{mirror: m, namespace: namespace, gone: map[types.UID]bool{}, fault: fault, shown: fault != nil}
 	f.ctx, f.stop = context.WithCancel(m.cluster.ctx)
+	if old := m.feeds[namespace]; old != nil {
+		f.cutOff = old.cutOff
+	}
 	m.feeds[namespace] = f
 	go m.cluster.client.Follow(f.ctx, Stream{Kind: m.kind, Namespace: namespace}, f)
 }
@@ -197,6 +200,7 @@ func (f *feed) Put(item *Item) {
 	object := f.mirror.cluster.newObject(f.mirror.kind, item)
 	f.locked(func(m *mirror) {
 		f.version = item.ResourceVersion
+		m.cluster.events[m.kind.GroupKind()]++
 		if old := m.objects[item.Namespace][item.Name]; !f.gone[item.UID] && supersedes(object, old) {
 			m.swap(old, object)
 		}
@@ -207,6 +211,7 @@ func (f *feed) Put(item *Item) {
 func (f *feed) Remove(item *Item) {
 	f.locked(func(m *mirror) {
 		f.version = item.ResourceVersion
+		m.cluster.events[m.kind.GroupKind()]++
 		delete(f.gone, item.UID)
 		if old := m.objects[item.Namespace][item.Name]; old != nil && old.UID == item.UID {
 			m.swap(old, nil)
@@ -264,6 +269,7 @@ func (f *feed) Report(err error) {
 			}
 			time.AfterFunc(grace, f.showFault)
 		}
+		f.cutOff = cutOff(err)
 		f.fault = fmt.Errorf("cannot list and watch %s in cluster %s: %s", m.kind.GroupKind(), m.cluster.options.Server, steady(err))
 	})
 }

@@ -17,7 +17,9 @@ type Options struct {
 	// InternalDir is where the Secret kedge-internal is mounted.
 	InternalDir   string
 	LogLevel      string
+	LogFormat     string
 	MetricsListen string
+	Traces        TraceOptions
 }
 
 // Bind declares the flags.
@@ -26,7 +28,9 @@ func (o *Options) Bind(flags *pflag.FlagSet, metricsListen string) {
 	flags.BoolVar(&o.Plaintext, "plaintext", false, "use no TLS on any port: for loopback or a mesh")
 	flags.StringVar(&o.InternalDir, "internal-dir", "/var/run/kedge/internal", "where the Secret kedge-internal is mounted")
 	flags.StringVar(&o.LogLevel, "log-level", "info", "debug, info, warn or error")
-	flags.StringVar(&o.MetricsListen, "metrics-listen", metricsListen, "address of /metrics and /healthz; port 0 picks a free one")
+	flags.StringVar(&o.LogFormat, "log-format", "text", "text or json")
+	o.Traces.bind(flags)
+	flags.StringVar(&o.MetricsListen, "metrics-listen", metricsListen, "address of /metrics, /healthz and /readyz; port 0 picks a free one")
 }
 
 // ClusterOptions are the flags of the services that talk to Kubernetes.

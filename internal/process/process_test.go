@@ -49,7 +49,7 @@ func listen(t *testing.T) net.Listener {
 }
 
 func TestATakenPortIsNamed(t *testing.T) {
-	err := ServeMetrics(t.Context(), listen(t).Addr().String(), NewRegistry())
+	_, err := StartMonitor(t.Context(), listen(t).Addr().String())
 	if err == nil || !strings.Contains(err.Error(), "listen for metrics") {
 		t.Errorf("got %v", err)
 	}

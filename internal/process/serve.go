@@ -9,15 +9,13 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
 )
 
-const shutdownGrace = 5 * time.Second
+// shutdownGrace leaves a Pod time for a pause before SIGTERM and for its last spans, within Kubernetes' 30 s.
+const shutdownGrace = 20 * time.Second
 
 // Listen opens a port and logs its address, which is how a caller learns what port 0 became.
 func Listen(ctx context.Context, name, address string) (net.Listener, error) {
@@ -29,26 +27,7 @@ func Listen(ctx context.Context, name, address string) (net.Listener, error) {
 	return listener, nil
 }
 
-// NewRegistry returns a metrics registry that reports on the process and the Go runtime.
-func NewRegistry() *prometheus.Registry {
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	return registry
-}
-
-// ServeMetrics serves /metrics and /healthz until ctx ends.
-func ServeMetrics(ctx context.Context, address string, registry *prometheus.Registry) error {
-	listener, err := Listen(ctx, "metrics", address)
-	if err != nil {
-		return err
-	}
-	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{}))
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
-	return ServeHTTP(ctx, listener, &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second})
-}
-
-// ServeHTTP serves until ctx ends, then gives running requests a moment to finish.
+// ServeHTTP serves until ctx ends, then gives running requests time to finish.
 func ServeHTTP(ctx context.Context, listener net.Listener, server *http.Server) error {
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
@@ -65,7 +44,7 @@ func ServeHTTP(ctx context.Context, listener net.Listener, server *http.Server) 
 	return nil
 }
 
-// ServeGRPC adds the standard health service and serves until ctx ends, then gives running calls a moment to finish.
+// ServeGRPC adds the standard health service and serves until ctx ends, then gives running calls time to finish.
 func ServeGRPC(ctx context.Context, listener net.Listener, server *grpc.Server) error {
 	grpc_health_v1.RegisterHealthServer(server, health.NewServer())
 	defer context.AfterFunc(ctx, func() {

@@ -12,6 +12,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/kedge-cd/kedge/internal/redisconn"
+	"github.com/kedge-cd/kedge/internal/tracing"
 )
 
 const (
@@ -32,13 +33,18 @@ type Event struct {
 	// Keys holds the Key of each of the repository's addresses or, if its pull requests changed, the
 	// PullRequestKey of each of its names.
 	Keys []string `json:"keys"`
+	// Trace is the span that the work on the event belongs to.
+	Trace tracing.Parent `json:"trace,omitempty"`
 }
 
 // ErrUnheard means that an event reached Redis, but no controller is subscribed.
 var ErrUnheard = errors.New("no controller is subscribed")
 
 // Publish sends an event to every subscriber.
-func Publish(ctx context.Context, client *redis.Client, event Event) error {
+func Publish(ctx context.Context, client *redis.Client, event Event) (err error) {
+	ctx, span := tracing.Start(event.Trace.In(ctx), "publish", "messaging.system", "redis")
+	defer func() { tracing.End(span, err) }()
+	event.Trace = tracing.ParentOf(ctx)
 	message, err := json.Marshal(event)
 	if err != nil {
 		return err

@@ -7,6 +7,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
 )
 
 // Priority says how soon work should start.
@@ -24,6 +26,7 @@ type Queue[K comparable] struct {
 	ctx   context.Context
 	work  func(context.Context, K)
 	width int
+	waits [User + 1]prometheus.Observer
 
 	mu      sync.Mutex
 	items   map[K]*item[K]
@@ -38,6 +41,8 @@ type item[K comparable] struct {
 	wanted  Priority
 	place   *list.Element
 	running bool
+	// since is when it began to wait at its present priority.
+	since time.Time
 }
 
 type lane struct {
@@ -88,7 +93,7 @@ func (q *Queue[K]) enqueue(it *item[K]) {
 		l = &lane{}
 		q.lanes[it.lane] = l
 	}
-	it.place = l.waiting[it.wanted].PushBack(it)
+	it.place, it.since = l.waiting[it.wanted].PushBack(it), time.Now()
 	q.dispatch(l)
 }
 
@@ -100,6 +105,7 @@ func (q *Queue[K]) dispatch(l *lane) {
 		}
 		for waiting := &l.waiting[priority]; waiting.Len() > 0 && l.running < limit; {
 			it, _ := waiting.Remove(waiting.Front()).(*item[K])
+			q.waited(it)
 			it.place, it.wanted, it.running = nil, 0, true
 			l.running++
 			q.running.Go(func() { q.run(l, it) })

@@ -19,7 +19,7 @@ var setLogger = sync.OnceFunc(func() { redis.SetLogger(logger{}) })
 // REDIS_USERNAME and REDIS_PASSWORD.
 func New(addr string) *redis.Client {
 	setLogger()
-	return redis.NewClient(&redis.Options{
+	client := redis.NewClient(&redis.Options{
 		Addr:                  addr,
 		Username:              os.Getenv("REDIS_USERNAME"),
 		Password:              os.Getenv("REDIS_PASSWORD"),
@@ -34,6 +34,8 @@ func New(addr string) *redis.Client {
 		// Redis is not trusted, so it may not send the client to another address.
 		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
 	})
+	client.AddHook(counting{})
+	return client
 }
 
 // logger is quiet because the library reports every failed dial. Callers report an outage once.

@@ -98,8 +98,13 @@ func New(config Config) (*Engine, error) {
 	for _, result := range []string{"rendered", "reused", "failed"} {
 		renders.WithLabelValues(result)
 	}
+	waits := prometheus.NewHistogram(prometheus.HistogramOpts{
+		Name: "argocd_repo_parallelism_wait_duration_seconds", Help: "Time that renders waited for a worker.",
+		Buckets: []float64{0.1, 0.25, 0.5, 1, 2, 4, 10, 20, 60, 120},
+	})
+	pool.Waited = func(wait time.Duration) { waits.Observe(wait.Seconds()) }
 	if config.Registerer != nil {
-		if err := config.Registerer.Register(renders); err != nil {
+		if err := errors.Join(config.Registerer.Register(renders), config.Registerer.Register(waits)); err != nil {
 			return nil, fmt.Errorf("register render metrics: %w", err)
 		}
 	}

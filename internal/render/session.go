@@ -12,6 +12,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/render/worker"
 	"github.com/kedge-cd/kedge/internal/rpc/repov1"
 	"github.com/kedge-cd/kedge/internal/source"
+	"github.com/kedge-cd/kedge/internal/tracing"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -112,7 +113,9 @@ func (s *session) run(plan *plan) (*outcome, error) {
 			return nil, err
 		}
 	}
+	_, span := tracing.Start(s.ctx, "render", "kedge.tool", string(job.Type), "kedge.path", job.Dir)
 	result, err := s.engine.pool.Run(s.ctx, &s.urgent, job, s, s.follow(s.tree, ""))
+	span.End()
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package revision
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/queue"
 	"github.com/kedge-cd/kedge/internal/rpc/repov1"
 	"github.com/kedge-cd/kedge/internal/source"
+	"github.com/kedge-cd/kedge/internal/tracing"
 )
 
 const (
@@ -45,6 +47,8 @@ type remote struct {
 	// These are the lookups that a webhook, another remote's move and the clock are waiting for.
 	pushed, nudged, polled int
 	polls                  int
+	// cause is the first webhook since the last lookup began.
+	cause Move
 
 	fault        error
 	failures     int
@@ -112,22 +116,26 @@ type finding struct {
 	resolution *repov1.Resolution
 	// changes is nil if the target has not moved, or if what changed is not known.
 	changes *repov1.ListChangesResponse
+	cause   Move
 }
 
 func (r *remote) look(ctx context.Context) {
 	t := r.tracker
 	t.mu.Lock()
 	r.started++
+	traced, span := tracing.Start(r.cause.Trace.In(ctx), "look up", "kedge.repository", source.RedactURL(r.repository.GetUrl()))
+	cause := Move{At: cmp.Or(r.cause.At, time.Now()), Trace: tracing.ParentOf(traced)}
+	r.cause = Move{}
 	request := &repov1.ResolveRequest{Repository: r.repository}
 	findings := make([]finding, 0, len(r.targets))
 	for target, h := range r.targets {
 		request.Targets = append(request.Targets, target.Message())
-		findings = append(findings, finding{head: h, from: h.revision})
+		findings = append(findings, finding{head: h, from: h.revision, cause: cause})
 	}
 	t.mu.Unlock()
 
-	err := r.find(ctx, request, findings)
-	if ctx.Err() != nil {
+	err := r.find(traced, request, findings)
+	if tracing.End(span, err); ctx.Err() != nil {
 		return
 	}
 	t.mu.Lock()
@@ -222,6 +230,9 @@ func (r *remote) move(f finding) map[*follower]bool {
 	for follower := range h.followers {
 		if moved && (f.changes == nil || f.changes.GetAll() || follower.usesRevision) {
 			follower.drop()
+		}
+		if moved && f.from != "" && !follower.holds {
+			follower.move = f.cause
 		}
 		stale[follower] = noted || !follower.holds
 	}

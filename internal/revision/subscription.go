@@ -7,6 +7,7 @@ import (
 
 	"github.com/kedge-cd/kedge/internal/rpc/repov1"
 	"github.com/kedge-cd/kedge/internal/source"
+	"github.com/kedge-cd/kedge/internal/tracing"
 )
 
 // outageGrace is how long a failing poll is only a warning.
@@ -35,6 +36,14 @@ type follower struct {
 	// holds is true while its last render is also that of the head's revision.
 	holds, usesRevision bool
 	reads               []string
+	move                Move
+}
+
+// Move is a new revision that may change a render.
+type Move struct {
+	// At is when its webhook arrived, or the lookup that found it began.
+	At    time.Time
+	Trace tracing.Parent
 }
 
 // Heads is where an Application's sources point.
@@ -53,6 +62,8 @@ type Heads struct {
 	Until time.Time
 	// Polls grows with each periodic lookup.
 	Polls int
+	// Move is the latest since the subscription began.
+	Move Move
 }
 
 // Follow subscribes an Application, and looks up its sources anew: the push that it needs may have had no webhook.
@@ -110,6 +121,9 @@ func (s *Subscription) Heads() Heads {
 			return Heads{Pending: true}
 		}
 		heads.Polls += r.polls
+		if f.move.At.After(heads.Move.At) {
+			heads.Move = f.move
+		}
 		heads.Holds = heads.Holds && f.holds
 		heads.Revisions = append(heads.Revisions, f.head.revision)
 		warning, fault := f.head.warning, error(nil)

@@ -56,13 +56,15 @@ func (t *Tracker) pollDelay() time.Duration {
 	return t.period + rand.N(max(min(t.jitter, t.period/2), 0)+1) //nolint:gosec // Jitter needs no secrecy.
 }
 
-// Pushed looks at the repositories that have one of the given push keys.
-func (t *Tracker) Pushed(keys []string) {
+// Pushed looks at the repositories that an event names.
+func (t *Tracker) Pushed(event push.Event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, r := range t.remotes {
-		if slices.Contains(keys, r.pushKey) {
-			r.pushed = r.ask()
+		if slices.Contains(event.Keys, r.pushKey) {
+			if r.pushed = r.ask(); r.cause.At.IsZero() {
+				r.cause = Move{At: time.Now(), Trace: event.Trace}
+			}
 		}
 	}
 }

@@ -109,7 +109,7 @@ func (w *world) commit(file string) {
 	})
 }
 
-func (w *world) webhook() { w.Pushed([]string{push.Key(address)}) }
+func (w *world) webhook() { w.Pushed(push.Event{Keys: []string{push.Key(address)}}) }
 
 // pass lets time go by, and tells what happened since it was last called.
 func (w *world) pass(d time.Duration) (events string) {
@@ -149,7 +149,7 @@ func TestAPushWakesOnlyItsReaders(t *testing.T) {
 		a, b, stamped := w.settled("a", ""), w.settled("b", ""), w.settled("stamped", "")
 		stamped.Rendered([]string{"0"}, []*repov1.Rendered{{UsesRevision: true}})
 		w.commit("a")
-		w.Pushed([]string{"another"})
+		w.Pushed(push.Event{Keys: []string{"another"}})
 		w.expect(t, time.Second, "lookups 0")
 		w.webhook()
 		w.expect(t, time.Second, "lookups 1, listings 1, changed [a stamped], periodic []")

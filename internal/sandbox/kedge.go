@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
+	"net/http"
 	"path/filepath"
 	"slices"
 
@@ -45,8 +47,26 @@ func BuildServices(ctx context.Context) (string, error) {
 // Service is one of Kedge's services. It keeps its addresses across restarts.
 type Service struct {
 	*Process
-	// Address serves the API, and MetricsAddress /metrics and /healthz.
+	// Address serves the API, and MetricsAddress /metrics, /healthz and /readyz.
 	Address, MetricsAddress string
+}
+
+// Ready asks the service's readiness probe, and returns its reason unless it passes.
+func (s *Service) Ready(ctx context.Context) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+s.MetricsAddress+"/readyz", nil)
+	if err != nil {
+		return err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	reason, err := io.ReadAll(response.Body)
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("%s is not ready: %s", s.Name, reason)
+	}
+	return err
 }
 
 // KedgeOptions say where an installation runs.
@@ -100,8 +120,9 @@ func NewKedge(ctx context.Context, dir string, opts KedgeOptions) (*Kedge, error
 	if k.AppSetController, err = k.newService(dir, AppSetController, inCluster...); err != nil {
 		return nil, err
 	}
-	// Nothing calls the controllers, so there is no port to wait for but that of their health.
-	k.Controller.ready, k.AppSetController.ready = accepting(k.Controller.MetricsAddress), accepting(k.AppSetController.MetricsAddress)
+	for _, service := range k.Services() {
+		service.ready = service.Ready
+	}
 	return k, nil
 }
 

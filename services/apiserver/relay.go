@@ -15,6 +15,8 @@ const (
 	retryAfter  = 2 * time.Second
 	// After this long, polling is about to find the push anyway.
 	giveUpAfter = time.Minute
+	// drainGrace is for the events that were accepted just before a stop.
+	drainGrace = 2 * time.Second
 )
 
 // relay passes pushes on to the controllers: through Redis, or else by the refresh annotation.
@@ -30,7 +32,23 @@ func newRelay(refresher *refresher) *relay {
 	return &relay{queue: make(chan push.Event, queueLength), refresher: refresher}
 }
 
-func (r *relay) run(ctx context.Context) {
+// start runs the relay. stop passes on what is queued, and returns when that is done.
+func (r *relay) start(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	draining, done := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(done)
+		r.run(ctx, draining)
+	}()
+	return func() {
+		defer cancel()
+		defer time.AfterFunc(drainGrace, cancel).Stop()
+		close(draining)
+		<-done
+	}
+}
+
+func (r *relay) run(ctx context.Context, draining <-chan struct{}) {
 	waiting := map[string]pending{}
 	for {
 		var retry <-chan time.Time
@@ -40,6 +58,10 @@ func (r *relay) run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
+		case <-draining:
+			if len(r.queue) == 0 {
+				return
+			}
 		case <-retry:
 		case event := <-r.queue:
 			batch := []push.Event{event}

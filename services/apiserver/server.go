@@ -6,9 +6,8 @@ import (
 	"crypto/tls"
 	"log/slog"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/kedge-cd/kedge/internal/kube"
+	"github.com/kedge-cd/kedge/internal/metrics"
 	"github.com/kedge-cd/kedge/internal/process"
 	"github.com/kedge-cd/kedge/internal/redisconn"
 	"github.com/kedge-cd/kedge/internal/rpc/repoconn"
@@ -16,6 +15,7 @@ import (
 	"github.com/kedge-cd/kedge/services/apiserver/internal/access"
 	"github.com/kedge-cd/kedge/services/apiserver/internal/backend"
 	"github.com/kedge-cd/kedge/services/apiserver/internal/port"
+	"github.com/kedge-cd/kedge/services/apiserver/internal/version"
 )
 
 // Config is the API server's flags.
@@ -39,16 +39,25 @@ type server struct {
 	port    *port.Port
 }
 
-// Run serves until ctx ends.
-func Run(ctx context.Context, config Config) error {
-	ctx, cancel := context.WithCancel(ctx)
+var infoMetric = metrics.Gauge("argocd_info", "The release of Argo CD whose API is served.", "version")
+
+// Run serves until its context ends.
+func Run(serving context.Context, config Config) error {
+	monitor, err := process.StartMonitor(serving, config.MetricsListen)
+	if err != nil {
+		return err
+	}
+	defer monitor.Close()
+	// What requests depend on outlives the port, so that those that run at a stop can finish.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(serving))
 	defer cancel()
+	started := context.AfterFunc(serving, cancel)
 	local, err := kube.Config(config.Kubeconfig)
 	if err != nil {
 		return err
 	}
-	registry := process.NewRegistry()
-	options := backend.Options{Namespace: config.Namespace, ApplicationNamespaces: config.ApplicationNamespaces, Config: local, Metrics: registry}
+	monitor.MustRegister(metrics.Collector(func(s *metrics.Scrape) { s.Add(infoMetric, 1, version.API) }))
+	options := backend.Options{Namespace: config.Namespace, ApplicationNamespaces: config.ApplicationNamespaces, Config: local, Metrics: monitor}
 	if !config.Plaintext {
 		options.Trust = trust.MountedLater(ctx, config.InternalDir)
 	}
@@ -68,8 +77,8 @@ func Run(ctx context.Context, config Config) error {
 	}
 
 	s := &server{config: config, backend: b, guard: &access.Guard{Secrets: b.Secrets, Log: slog.Default()}}
-	s.port = port.New(ctx, port.Options{
-		Intercept: s.guard.Intercept, Settings: b.Settings, RootPath: config.RootPath, Metrics: registry,
+	s.port = port.New(serving, port.Options{
+		Intercept: s.guard.Intercept, Settings: b.Settings, RootPath: config.RootPath, Metrics: monitor,
 		Refused: func(ctx context.Context, route string, err error) { s.guard.Record(ctx, route, nil, err) },
 	})
 	if err := s.register(ctx); err != nil {
@@ -77,7 +86,7 @@ func Run(ctx context.Context, config Config) error {
 	}
 	pushes := newRelay(&refresher{api: b.Kube.Discovery().RESTClient(), namespace: config.Namespace, settings: b.Settings})
 	pushes.redis = b.Redis
-	s.port.Handle("/api/webhook", postOnly(newWebhookHandler(b.Settings, pushes.queue, registry)))
+	s.port.Handle("/api/webhook", postOnly(newWebhookHandler(b.Settings, pushes.queue, monitor)))
 
 	tlsConfig, err := s.tlsConfig(ctx)
 	if err != nil {
@@ -87,11 +96,10 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { pushes.run(ctx); return nil })
-	group.Go(func() error { return process.ServeMetrics(ctx, config.MetricsListen, registry) })
-	group.Go(func() error { return s.port.Serve(ctx, listener, tlsConfig) })
-	return group.Wait()
+	started()
+	monitor.CheckReady(b.Listed)
+	defer pushes.start(ctx)()
+	return s.port.Serve(serving, listener, tlsConfig)
 }
 
 // tlsConfig is nil for a port without TLS.

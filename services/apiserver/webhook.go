@@ -16,6 +16,7 @@ import (
 
 	"github.com/kedge-cd/kedge/internal/push"
 	"github.com/kedge-cd/kedge/internal/settings"
+	"github.com/kedge-cd/kedge/internal/tracing"
 	"github.com/kedge-cd/kedge/internal/webhook"
 )
 
@@ -47,11 +48,14 @@ func newWebhookHandler(current func() *settings.Snapshot, queue chan<- push.Even
 
 func (h *webhookHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout))
+	// Anyone may send one, so its headers do not get to choose the trace, or whether it is sampled.
+	ctx, span := tracing.Start(r.Context(), "webhook")
 	err := errors.New("unknown webhook event: no header names a supported host")
 	host, known := webhook.Identify(r.Header)
 	if known {
-		err = h.accept(w, r, host)
+		err = h.accept(w, r.WithContext(ctx), host)
 	}
+	tracing.End(span, err)
 	status := http.StatusBadRequest
 	switch {
 	case err == nil:
@@ -65,7 +69,7 @@ func (h *webhookHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	name := cmp.Or(host.Name, "unknown")
 	h.events.WithLabelValues(name, strconv.Itoa(status)).Inc()
 	if err != nil {
-		slog.Warn("refused a webhook", "host", name, "error", err)
+		slog.WarnContext(ctx, "refused a webhook", "host", name, "error", err)
 		http.Error(w, err.Error(), status)
 	}
 }
@@ -100,9 +104,10 @@ func (h *webhookHandler) accept(w http.ResponseWriter, r *http.Request, host web
 	if err != nil || len(event.Keys) == 0 {
 		return err
 	}
+	event.Trace = tracing.ParentOf(r.Context())
 	select {
 	case h.queue <- event:
-		slog.Info("received an event", "host", host.Name, "about", event.Keys[0])
+		slog.InfoContext(r.Context(), "received an event", "host", host.Name, "about", event.Keys[0])
 		return nil
 	default:
 		return errBusy

@@ -14,6 +14,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/appstore"
 	"github.com/kedge-cd/kedge/internal/live"
+	"github.com/kedge-cd/kedge/internal/metrics"
 	"github.com/kedge-cd/kedge/internal/queue"
 	"github.com/kedge-cd/kedge/internal/revision"
 	"github.com/kedge-cd/kedge/internal/rpc/repov1"
@@ -60,8 +61,9 @@ func newController(ctx context.Context, config Config, local *rest.Config, repo 
 	c.destinations = newDestinations(ctx, wake)
 	c.revisions = revision.NewTracker(ctx, repo, c.revisionsChanged)
 	c.fleet = newFleet(wake)
-	c.passes = queue.New(ctx, laneWidth, c.reconcile)
-	c.calls = queue.New(ctx, laneWidth, func(ctx context.Context, next *call) { next.run(ctx) })
+	c.passes = queue.New(ctx, laneWidth, c.reconcile).Measured(report.monitor, "app_reconciliation_queue")
+	c.calls = queue.New(ctx, laneWidth, func(ctx context.Context, next *call) { next.run(ctx) }).Measured(report.monitor, "app_render_queue")
+	report.monitor.MustRegister(metrics.Collector(c.collect))
 	return c, nil
 }
 
@@ -121,7 +123,7 @@ func (c *controller) adopt(snapshot *settings.Snapshot, all []*v1alpha1.AppProje
 func (c *controller) followApplications(ctx context.Context, p *policy) (stop func()) {
 	scope := appstore.Scope{
 		Admits: func(namespace string) bool { return namespace == c.config.Namespace || p.namespaces.Has(namespace) },
-		Report: live.LogFaults("cannot watch Applications"),
+		Report: c.report.watchingApplications(),
 		Listed: c.projects.appsListed,
 	}
 	if len(p.namespacePatterns) == 0 {
@@ -209,10 +211,10 @@ func (c *controller) reconcile(ctx context.Context, key string) {
 		return
 	}
 	p := newPass(c, record, mem)
-	err := p.run(ctx)
+	err := p.run(c.report.meter.charging(ctx, key, p.app))
 	c.fleet.settle(key, mark, p.standing())
 	c.audiences.show(key, func() *view { return p.view(ctx) })
-	c.report.passEnded(p.began)
+	c.report.passEnded(p)
 	switch {
 	case ctx.Err() != nil:
 		return
@@ -236,6 +238,7 @@ func (c *controller) memory(ctx context.Context, key string, record *appstore.Re
 		mem.setTimer(time.Time{}, nil)
 		mem.attempt.abandon(ctx)
 		mem.subscription.Close()
+		c.report.forget(key, mem)
 		c.destinations.release(key, mem.destination)
 		c.memories.Delete(key)
 		mem = nil

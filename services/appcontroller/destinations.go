@@ -48,6 +48,7 @@ func (d *destinations) acquire(key destinationKey, cluster *clusters.Cluster) (*
 		if err != nil {
 			return nil, err
 		}
+		config.Wrap(metered(cluster.Server))
 		mirror, err := live.Open(d.ctx, live.Options{
 			Server: cluster.Server, Config: config, Namespaces: cluster.Namespaces, ClusterResources: cluster.ClusterResources,
 			Tracking: key.tracking, Wake: d.wake,

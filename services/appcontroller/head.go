@@ -65,6 +65,7 @@ func (p *pass) headRender(catalog *live.Catalog) (*render, error) {
 	if p.heads = m.subscription.Heads(); p.heads.Pending {
 		return nil, live.ErrPending
 	}
+	p.noteMove()
 	if p.wakeAt(p.heads.Until); p.heads.Fault != nil {
 		return nil, p.heads.Fault
 	}

@@ -46,6 +46,7 @@ type memory struct {
 	heals         map[resource.Key]*heal
 	recovery      recovery
 	approval      approval
+	trail         trail
 }
 
 func (m *memory) setTimer(at time.Time, wake func()) {
@@ -74,11 +75,11 @@ func await[T any](p *pass, slot **job[T], key, lane string, priority queue.Prior
 		if old != nil {
 			old.abandoned.Store(true)
 		}
-		j, c, app := &job[T]{key: key}, p.controller, p.key
+		j, c, app, parent := &job[T]{key: key}, p.controller, p.key, p.mem.trail.parent()
 		*slot = j
 		c.calls.Add(&call{run: func(ctx context.Context) {
 			if !j.abandoned.Load() {
-				j.result.Store(new(work(ctx)))
+				j.result.Store(new(work(parent.In(ctx))))
 				c.wake(app, queue.Change)
 			}
 		}}, lane, priority)

@@ -200,7 +200,7 @@ func (p *pass) step(ctx context.Context, state *v1alpha1.OperationState, halt bo
 	}
 	env.Halt = halt
 	p.mem.attempt.writer, p.mem.attempt.owner = env.Writer, p.policy.tracking.OwnerName(p.instance)
-	return p.mem.attempt.run.Step(ctx, env)
+	return p.mem.attempt.run.Step(p.syncContext(ctx, state), env)
 }
 
 func hooksRunning(state *v1alpha1.OperationState) bool {

@@ -24,10 +24,11 @@ func (p *pass) orphanKinds(catalog *live.Catalog) []live.Kind {
 
 // noteOrphans warns of objects in the destination namespace that nothing owns or wants.
 func (p *pass) noteOrphans(catalog *live.Catalog) {
+	var orphans []resource.Key
+	defer func() { p.report.meter.tally(p.key).setOrphans(len(orphans)) }()
 	if !p.watchesOrphans() {
 		return
 	}
-	var orphans []resource.Key
 	for _, kind := range p.orphanKinds(catalog) {
 		for _, object := range p.mem.destination.InNamespace(kind, p.app.Spec.Destination.Namespace) {
 			owned := object.Dependent || (object.Owner != "" && p.apps.Get(p.keyOf(object.Owner)) != nil) || len(p.mem.destination.Wanters(object.Key)) > 0

@@ -175,7 +175,9 @@ func (p *pass) writer() (apply.Writer, error) {
 		}
 		user = account
 	}
-	return p.mem.destination.writer(user)
+	writer, err := p.mem.destination.writer(user)
+	writer.Begin = p.report.meter.beginWrite
+	return writer, err
 }
 
 // observe compares the spec's head with the cluster, and puts the outcome in the status.
@@ -271,7 +273,7 @@ func (p *pass) save(ctx context.Context) error {
 		return err
 	}
 	p.mem.attempt.remember(results)
-	p.report.changed(base.Application, saved.Application)
+	p.report.changed(base.Application, saved.Application, p.policy)
 	p.base, p.app.ObjectMeta, p.app.Operation = saved, saved.ObjectMeta, saved.Operation
 	p.app.Annotations = maps.Clone(saved.Annotations)
 	if _, asked := saved.Annotations[application.RefreshAnnotation]; !asked {

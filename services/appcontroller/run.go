@@ -34,6 +34,7 @@ type Config struct {
 	// ApplicationNamespaces and SyncTimeout, if set, win over argocd-cmd-params-cm.
 	ApplicationNamespaces []string
 	SyncTimeout           string
+	Metrics               MetricsOptions
 }
 
 // Run works until ctx ends.
@@ -43,6 +44,11 @@ func Run(ctx context.Context, config Config) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	monitor, err := process.StartMonitor(ctx, config.MetricsListen)
+	if err != nil {
+		return err
+	}
+	defer monitor.Close()
 	local, err := kube.Config(config.Kubeconfig)
 	if err != nil {
 		return err
@@ -72,19 +78,17 @@ func Run(ctx context.Context, config Config) error {
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
-	registry := process.NewRegistry()
-	c, err := newController(ctx, config, local, repov1.NewRepoServiceClient(conn), newReporter(ctx, client, registry))
+	c, err := newController(ctx, config, local, repov1.NewRepoServiceClient(conn), newReporter(ctx, client, monitor, config.Metrics))
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
-	group.Go(func() error { return process.ServeMetrics(ctx, config.MetricsListen, registry) })
 	group.Go(func() error { return process.ServeGRPC(ctx, listener, newServer(ctx, c, material)) })
 	group.Go(func() error { announce(ctx, config, local, client, listener.Addr()); return nil })
 	group.Go(func() error {
 		if config.Redis == "" {
 			slog.Info("running without Redis: syncs go on, and pushes arrive as refresh annotations or by polling")
 		}
-		push.Subscribe(ctx, config.Redis, func(event push.Event) { c.revisions.Pushed(event.Keys) }, c.revisions.LookAll)
+		push.Subscribe(ctx, config.Redis, c.revisions.Pushed, c.revisions.LookAll)
 		return nil
 	})
 	group.Go(func() error { c.run(ctx, store); return nil })

@@ -15,6 +15,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/push"
 	"github.com/kedge-cd/kedge/internal/queue"
 	"github.com/kedge-cd/kedge/internal/settings"
+	"github.com/kedge-cd/kedge/internal/tracing"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -52,6 +53,8 @@ type state struct {
 	arrived time.Time
 	// asked counts the reasons to generate, and served those whose Applications have been created.
 	asked, served int
+	// trace is that of the push that the next pass serves.
+	trace tracing.Parent
 	// lowest is the lowest wave that the template allows, and missing that of an Application that the last
 	// pass could not generate or create.
 	lowest, missing int
@@ -65,7 +68,8 @@ type state struct {
 func newController(ctx context.Context, config Config, home *live.Client, clients *inputs.Clients, report *reporter) *controller {
 	c := &controller{config: config, home: home, clients: clients, report: report, sets: map[string]*state{}, progress: make(chan struct{})}
 	c.apps = appstore.New(home, c.appsChanged)
-	c.passes = queue.New(ctx, passesAtOnce, c.reconcile)
+	c.passes = queue.New(ctx, passesAtOnce, c.reconcile).Measured(report.monitor, "applicationset")
+	report.monitor.MustRegister(c.collector())
 	// A commit that one set's poll has found may add a lower wave to another.
 	clients.Moved = func(head inputs.Head) { c.askWhere(func(s *state) bool { return s.reader.ExpireBehind(head) }) }
 	return c
@@ -127,7 +131,13 @@ func (c *controller) askWhere(concerned func(*state) bool) {
 }
 
 func (c *controller) pushed(event push.Event) {
-	c.askWhere(func(s *state) bool { return s.reader.ExpirePushed(event) })
+	c.askWhere(func(s *state) bool {
+		concerned := s.reader.ExpirePushed(event)
+		if concerned {
+			s.trace = event.Trace
+		}
+		return concerned
+	})
 }
 
 func (c *controller) expireAll() {
@@ -207,6 +217,7 @@ func (c *controller) dropSets(gone func(*state) bool) {
 		if !gone(s) {
 			continue
 		}
+		c.report.passes.DeleteLabelValues(s.set.Namespace, s.set.Name)
 		if delete(c.sets, key); s.timer != nil {
 			s.timer.Stop()
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/codehost"
 	"github.com/kedge-cd/kedge/internal/generate"
 	"github.com/kedge-cd/kedge/internal/queue"
+	"github.com/kedge-cd/kedge/internal/tracing"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -56,6 +57,7 @@ type pass struct {
 	set    *v1alpha1.ApplicationSet
 	policy *policy
 	asked  int
+	trace  tracing.Parent
 	// unreadable is a field of the set that has the wrong type.
 	unreadable error
 	// confirmed is true once the API server has said that set is current.
@@ -78,8 +80,7 @@ func (c *controller) reconcile(ctx context.Context, key string) {
 		return
 	}
 	began := time.Now()
-	err := p.run(ctx)
-	c.report.passes.Observe(time.Since(began).Seconds())
+	err := p.traced(ctx)
 	switch {
 	case ctx.Err() != nil:
 		return
@@ -99,6 +100,7 @@ func (c *controller) reconcile(ctx context.Context, key string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.sets[key] == p.state {
+		c.report.passes.WithLabelValues(p.set.Namespace, p.set.Name).Observe(time.Since(began).Seconds())
 		c.wakeAt(p.state, p.next)
 	}
 }
@@ -121,7 +123,20 @@ func (c *controller) newPass(key string) *pass {
 	if due(&s.memory.retryAt); due(&s.memory.pollAt) {
 		s.reader.ExpireAll()
 	}
-	return &pass{controller: c, state: s, mem: &s.memory, set: s.set, unreadable: s.fault, policy: c.policy, asked: s.asked, missing: math.MaxInt}
+	p := &pass{controller: c, state: s, mem: &s.memory, set: s.set, unreadable: s.fault, policy: c.policy, asked: s.asked, missing: math.MaxInt}
+	p.trace, s.trace = s.trace, ""
+	return p
+}
+
+// traced runs the pass, in a span if it has a reason to generate. The others only copy their Applications' status.
+func (p *pass) traced(ctx context.Context) error {
+	if p.mem.asked == p.asked {
+		return p.run(ctx)
+	}
+	ctx, span := tracing.Start(p.trace.In(ctx), "generate", "kedge.applicationset", p.state.key)
+	err := p.run(ctx)
+	tracing.End(span, errors.Join(p.mem.fault, err))
+	return err
 }
 
 func (p *pass) run(ctx context.Context) error {

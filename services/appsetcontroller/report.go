@@ -2,6 +2,7 @@ package appsetcontroller
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 
@@ -13,26 +14,40 @@ import (
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/record"
 
+	"github.com/kedge-cd/kedge/internal/live"
+	"github.com/kedge-cd/kedge/internal/process"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
 // reporter tells the outside what happened, by events, metrics and the log. It never blocks.
 type reporter struct {
 	events      record.EventRecorder
-	passes      prometheus.Histogram
+	monitor     *process.Monitor
+	passes      *prometheus.HistogramVec
 	generations prometheus.Counter
 	writes      *prometheus.CounterVec
 }
 
-func newReporter(ctx context.Context, client kubernetes.Interface, registry prometheus.Registerer) *reporter {
+func newReporter(ctx context.Context, client kubernetes.Interface, monitor *process.Monitor) *reporter {
 	broadcaster := record.NewBroadcaster(record.WithContext(ctx))
 	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: client.CoreV1().Events("")})
-	metrics := promauto.With(registry)
+	metrics := promauto.With(monitor)
+	monitor.SetReady(errors.New("AppProjects, Applications and ApplicationSets have not been listed yet"))
 	return &reporter{
 		events:      broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: name}),
-		passes:      metrics.NewHistogram(prometheus.HistogramOpts{Name: "kedge_appset_pass_seconds", Help: "Time of one pass over one ApplicationSet."}),
+		monitor:     monitor,
+		passes:      metrics.NewHistogramVec(prometheus.HistogramOpts{Name: "argocd_appset_reconcile", Help: "Seconds that a pass over an ApplicationSet took."}, []string{"namespace", "name"}),
 		generations: metrics.NewCounter(prometheus.CounterOpts{Name: "kedge_appset_generations_total", Help: "Times that a set's generators and template ran."}),
 		writes:      metrics.NewCounterVec(prometheus.CounterOpts{Name: "kedge_appset_writes_total", Help: "Changes made to Applications."}, []string{"change"}),
+	}
+}
+
+// watchingSets makes the Report of their watch, which begins last and decides readiness.
+func (r *reporter) watchingSets() func(error) {
+	log := live.LogFaults("cannot watch ApplicationSets")
+	return func(err error) {
+		log(err)
+		r.monitor.SetReady(err)
 	}
 }
 

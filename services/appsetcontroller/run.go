@@ -11,7 +11,6 @@ import (
 	"os"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/client-go/dynamic"
@@ -40,6 +39,8 @@ type Config struct {
 	process.ClusterOptions
 	// Params are keys of argocd-cmd-params-cm, and win over it.
 	Params map[string]string
+	// MetricsLabels are the labels of sets that argocd_appset_labels shows.
+	MetricsLabels []string
 }
 
 // Run works until ctx ends.
@@ -49,6 +50,11 @@ func Run(ctx context.Context, config Config) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	monitor, err := process.StartMonitor(ctx, config.MetricsListen)
+	if err != nil {
+		return err
+	}
+	defer monitor.Close()
 	local, err := kube.Config(config.Kubeconfig)
 	if err != nil {
 		return err
@@ -75,23 +81,19 @@ func Run(ctx context.Context, config Config) error {
 	}
 	defer func() { _ = conn.Close() }()
 
-	group, ctx := errgroup.WithContext(ctx)
-	registry := process.NewRegistry()
 	work := func(ctx context.Context) {
 		clients := &inputs.Clients{Repo: repov1.NewRepoServiceClient(conn), Kube: client, Dynamic: untyped, Hosts: codehost.New(), Namespace: config.Namespace}
-		c := newController(ctx, config, home, clients, newReporter(ctx, client, registry))
+		c := newController(ctx, config, home, clients, newReporter(ctx, client, monitor))
 		go push.Subscribe(ctx, config.Redis, c.pushed, c.expireAll)
 		c.run(ctx, store)
 	}
-	group.Go(func() error { return process.ServeMetrics(ctx, config.MetricsListen, registry) })
-	group.Go(func() error {
-		if paramsOf(config, store.Current()).flag("enable.leader.election", false) {
-			return lead(ctx, client, config.Namespace, work)
-		}
-		work(ctx)
-		return nil
-	})
-	return group.Wait()
+	if paramsOf(config, store.Current()).flag("enable.leader.election", false) {
+		// A replica that stands by is ready, or a rolling update would never end.
+		monitor.SetReady(nil)
+		return lead(ctx, client, config.Namespace, work)
+	}
+	work(ctx)
+	return nil
 }
 
 // lead runs work once this replica holds the Lease. It gives the Lease up only after work has returned.

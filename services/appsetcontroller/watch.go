@@ -100,7 +100,7 @@ func (c *controller) follow(ctx context.Context, patterns []string) (stop func()
 		select {
 		case <-ctx.Done():
 		case <-listed:
-			c.home.Follow(ctx, live.Stream{Kind: setKind, Namespace: scope.Namespace}, sink{change, live.LogFaults("cannot watch ApplicationSets")})
+			c.home.Follow(ctx, live.Stream{Kind: setKind, Namespace: scope.Namespace}, sink{change, c.report.watchingSets()})
 		}
 	})
 	return func() {

@@ -90,24 +90,36 @@ func (e *Env) Metrics(service *sandbox.Service) string {
 // samples. A metric that the service does not report at all fails the test.
 func (e *Env) Metric(service *sandbox.Service, name string, labels ...string) float64 {
 	e.t.Helper()
-	parser := expfmt.NewTextParser(model.UTF8Validation)
-	families, err := parser.TextToMetricFamilies(strings.NewReader(e.Metrics(service)))
-	e.Must(err)
-	if families[name] == nil {
+	all := e.series(service, name)
+	if len(all) == 0 {
 		e.t.Fatalf("%s reports no metric named %s", service.Name, name)
 	}
 	var sum float64
-	for _, series := range families[name].GetMetric() {
-		lacks := func(label string) bool {
-			return !slices.ContainsFunc(series.GetLabel(), func(pair *dto.LabelPair) bool {
-				return pair.GetName()+"="+pair.GetValue() == e.Expand(label)
-			})
-		}
-		if !slices.ContainsFunc(labels, lacks) {
-			sum += series.GetCounter().GetValue() + series.GetGauge().GetValue() + float64(series.GetHistogram().GetSampleCount())
+	for _, series := range all {
+		if !slices.ContainsFunc(labels, func(label string) bool { return !e.hasLabel(series, label) }) {
+			sum += valueOf(series)
 		}
 	}
 	return sum
+}
+
+func (e *Env) series(service *sandbox.Service, name string) []*dto.Metric {
+	e.t.Helper()
+	parser := expfmt.NewTextParser(model.UTF8Validation)
+	families, err := parser.TextToMetricFamilies(strings.NewReader(e.Metrics(service)))
+	e.Must(err)
+	return families[name].GetMetric()
+}
+
+// hasLabel takes "name=value", or a name alone.
+func (e *Env) hasLabel(series *dto.Metric, label string) bool {
+	return slices.ContainsFunc(series.GetLabel(), func(pair *dto.LabelPair) bool {
+		return pair.GetName() == label || pair.GetName()+"="+pair.GetValue() == e.Expand(label)
+	})
+}
+
+func valueOf(series *dto.Metric) float64 {
+	return series.GetCounter().GetValue() + series.GetGauge().GetValue() + float64(series.GetHistogram().GetSampleCount())
 }
 
 // report describes the installation, for a test that has failed.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"go.opentelemetry.io/contrib/instrumentation/google.golang.org/grpc/otelgrpc"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/keepalive"
 
@@ -56,6 +56,11 @@ type Config struct {
 
 // Run serves until ctx ends. The program's main must have begun with render.ServeIfWorker.
 func Run(ctx context.Context, config Config) error {
+	monitor, err := process.StartMonitor(ctx, config.MetricsListen)
+	if err != nil {
+		return err
+	}
+	defer monitor.Close()
 	dir, release, err := cacheDir(config.CacheDir)
 	if err != nil {
 		return fmt.Errorf("make the cache's folder (--cache-dir): %w", err)
@@ -71,10 +76,9 @@ func Run(ctx context.Context, config Config) error {
 		return err
 	}
 
-	registry := process.NewRegistry()
 	sources, err := fetch.New(fetch.Config{
 		Dir: dir, CacheSize: config.CacheSize, MaxFileSize: config.MaxFileSize, MaxFetchSize: config.MaxFetchSize,
-		NoSubmodules: config.NoSubmodules, Metrics: registry,
+		NoSubmodules: config.NoSubmodules, Metrics: monitor,
 	})
 	if err != nil {
 		return err
@@ -83,7 +87,7 @@ func Run(ctx context.Context, config Config) error {
 	results := cache.New(config.Redis, key)
 	defer results.Close()
 	engine, err := render.New(render.Config{
-		Sources: withUploads{sources}, Cache: results, Plugins: plugins, Registerer: registry, Workers: config.Workers, Timeout: config.RenderTimeout,
+		Sources: withUploads{sources}, Cache: results, Plugins: plugins, Registerer: monitor, Workers: config.Workers, Timeout: config.RenderTimeout,
 		HelmTimeout: config.HelmTimeout, MaxMemory: config.RenderMemory, MaxDirectoryBytes: config.MaxDirectoryBytes,
 	})
 	if err != nil {
@@ -94,7 +98,8 @@ func Run(ctx context.Context, config Config) error {
 	server := grpc.NewServer(append(options,
 		grpc.MaxRecvMsgSize(maxRequestSize),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: minPingInterval, PermitWithoutStream: true}),
-		grpc.UnaryInterceptor(newInterceptor(registry)),
+		grpc.UnaryInterceptor(newInterceptor(monitor)),
+		grpc.StatsHandler(otelgrpc.NewServerHandler()),
 	)...)
 	repos := &service{sources: sources, engine: engine, noGPG: config.NoGPG}
 	repov1.RegisterRepoServiceServer(server, repos)
@@ -103,10 +108,8 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return process.ServeGRPC(ctx, listener, server) })
-	group.Go(func() error { return process.ServeMetrics(ctx, config.MetricsListen, registry) })
-	return group.Wait()
+	monitor.SetReady(nil)
+	return process.ServeGRPC(ctx, listener, server)
 }
 
 // secure returns the key that seals entries in Redis, and the options that turn on mutual TLS.

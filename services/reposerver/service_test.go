@@ -161,7 +161,8 @@ func TestAPushFromLookupToObjects(t *testing.T) {
 	w.wantObject(w.request(second, "a"), "two")
 	w.wantObject(w.request(second, "b"), "other")
 
-	w.wantMetrics(`kedge_git_requests_total{kind="lookup",result="ok"} 1`, `kedge_git_requests_total{kind="fetch",result="ok"} 2`,
+	w.wantMetrics(`argocd_git_request_total{repo="`+w.repo.URL()+`",request_type="ls-remote"} 1`,
+		`argocd_git_request_total{repo="`+w.repo.URL()+`",request_type="fetch"} 2`,
 		`kedge_repo_renders_total{result="reused"} 1`)
 
 	odd := must(w.repo.Write(files{"latin\xe9": ""}))

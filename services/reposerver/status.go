@@ -14,6 +14,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/kedge-cd/kedge/internal/metrics"
+	"github.com/kedge-cd/kedge/internal/rpc/repov1"
 	"github.com/kedge-cd/kedge/internal/source"
 )
 
@@ -23,8 +25,16 @@ func newInterceptor(registry prometheus.Registerer) grpc.UnaryServerInterceptor 
 		Name: "kedge_repo_call_duration_seconds", Help: "Time that calls to the repo server took.",
 		Buckets: prometheus.ExponentialBuckets(0.001, 4, 9),
 	}, []string{"method", "code"})
+	pending := metrics.NewRecent(registry, prometheus.NewGaugeVec(prometheus.GaugeOpts{
+		Name: "argocd_repo_pending_request_total", Help: "Calls that are being served, by repository.",
+	}, []string{"repo"}))
 	return func(ctx context.Context, req any, info *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
 		start, method := time.Now(), path.Base(info.FullMethod)
+		if address := repositoryOf(req).GetUrl(); address != "" {
+			calls := pending.With(address)
+			calls.Inc()
+			defer calls.Dec()
+		}
 		resp, err := survive(ctx, req, handler)
 		if err = toStatus(ctx, err); err != nil {
 			// The caller shows it to the user; here it would be repeated at each poll.
@@ -33,6 +43,21 @@ func newInterceptor(registry prometheus.Registerer) grpc.UnaryServerInterceptor 
 		durations.WithLabelValues(method, status.Code(err).String()).Observe(time.Since(start).Seconds())
 		return resp, err
 	}
+}
+
+// repositoryOf gives the first that a request names, or nil.
+func repositoryOf(request any) *repov1.Repository {
+	switch request := request.(type) {
+	case interface{ GetRepository() *repov1.Repository }:
+		return request.GetRepository()
+	case interface{ GetSource() *repov1.Source }:
+		return request.GetSource().GetRepository()
+	case interface{ GetSources() []*repov1.Source }:
+		if sources := request.GetSources(); len(sources) > 0 {
+			return sources[0].GetRepository()
+		}
+	}
+	return nil
 }
 
 // survive fails only the call that panics: the API's users choose the hosts and archives that are read here.

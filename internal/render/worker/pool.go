@@ -23,6 +23,9 @@ const (
 
 // Pool starts workers as they are needed.
 type Pool struct {
+	// Waited, if set before the first job, is told how long each waited for its turn.
+	Waited func(time.Duration)
+
 	memory int64
 	queue  queue
 	slow   chan struct{}
@@ -44,8 +47,12 @@ func NewPool(size int, memory int64) (*Pool, error) {
 // Run waits for its turn and runs a job. A fault of the source is a Result with a Failure.
 // An error is one of host, of files or of the worker.
 func (p *Pool) Run(ctx context.Context, urgent *atomic.Bool, job *Job, host input.Host, files input.FS) (Result, error) {
+	arrived := time.Now()
 	if err := p.queue.enter(ctx, urgent); err != nil {
 		return Result{}, err
+	}
+	if p.Waited != nil {
+		p.Waited(time.Since(arrived))
 	}
 	done := make(chan struct{})
 	defer close(done)

@@ -71,6 +71,19 @@ func (c Cache) Scanners(ctx context.Context) (string, error) {
 	return c.conda(ctx, "scanners", "Trivy and Kyverno", "trivy=0.70.0", "kyverno-cli=1.17.1")
 }
 
+// Prometheus returns the path of its server: the system's own, or conda-forge's, or Debian's.
+func (c Cache) Prometheus(ctx context.Context) (string, error) {
+	if path, err := exec.LookPath("prometheus"); err == nil {
+		return path, nil
+	}
+	bin, err := c.conda(ctx, "prometheus", "Prometheus", "prometheus>=2.34")
+	if errors.Is(err, exec.ErrNotFound) {
+		bin, _, err = c.debian(ctx, "prometheus", errors.New("prometheus is not on PATH: install it, or put micromamba on PATH"))
+		bin = filepath.Join(bin, "usr/bin")
+	}
+	return filepath.Join(bin, "prometheus"), err
+}
+
 // Cluster installs every program of a cluster.
 func (c Cache) Cluster(ctx context.Context) error {
 	for _, program := range []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"} {

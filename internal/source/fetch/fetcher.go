@@ -39,7 +39,7 @@ func New(config Config) (*Fetcher, error) {
 		return nil, err
 	}
 	trees := memo.New[*archive.Tree](archiveCacheBytes, archiveCacheCount)
-	registries := oci.New(config.Dir, trees, os.Getenv)
+	registries := oci.New(config.Dir, trees, os.Getenv, config.Metrics)
 	return &Fetcher{git: client, helm: helmrepo.New(config.Dir, trees, registries), oci: registries}, nil
 }
 

@@ -22,6 +22,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/source"
 	"github.com/kedge-cd/kedge/internal/source/git/remote"
 	"github.com/kedge-cd/kedge/internal/source/git/store"
+	"github.com/kedge-cd/kedge/internal/tracing"
 )
 
 // The limits that a zero Config gets.
@@ -56,7 +57,7 @@ type Client struct {
 	limits       store.Limits
 	noSubmodules bool
 	cache        *store.Cache
-	metrics      *metrics
+	meter        *meter
 	// memo holds what is worked out from objects: listings, changes and verdicts.
 	memo     *memo
 	flights  singleflight.Group
@@ -83,7 +84,7 @@ func New(config Config) (*Client, error) {
 	if c.cache, err = store.OpenCache(config.Dir, cmp.Or(config.CacheSize, DefaultCacheSize), c.limits); err != nil {
 		return nil, fmt.Errorf("open the Git cache: %w", err)
 	}
-	c.metrics = newMetrics(config.Metrics, c.cache)
+	c.meter = newMeter(config.Metrics, c.cache)
 	c.ctx, c.stop = context.WithCancel(context.Background())
 	return c, nil
 }
@@ -158,7 +159,7 @@ func about(spec *repov1.Repository, err error) error {
 // share runs work once for all who ask for key at the same time. Each may give up without harm to the others.
 func share[T any](ctx context.Context, c *Client, key string, work func(context.Context) (T, error)) (T, error) {
 	var value T
-	done := c.flights.DoChan(key, func() (any, error) { return work(c.ctx) })
+	done := c.flights.DoChan(key, func() (any, error) { return work(tracing.ParentOf(ctx).In(c.ctx)) })
 	select {
 	case <-ctx.Done():
 		return value, ctx.Err()

@@ -210,9 +210,13 @@ func (r *repository) fetch(ctx context.Context, into *store.Store, request remot
 	if len(request.Wants) == 0 {
 		return nil
 	}
-	return r.metrics.measure(kindFetch, func() error {
+	err := r.meter.Measure(ctx, r.spec.GetUrl(), kindFetch, func() error {
 		return r.remote.Fetch(ctx, request, func(pack io.Reader) error { return r.cache.Unpack(into, pack, request.CommitsOnly, keep) })
 	})
+	if err != nil {
+		r.meter.failedFetches.With(r.spec.GetUrl(), request.Wants[0].String()).Inc()
+	}
+	return err
 }
 
 // objectID reads what Resolve gave. An abbreviation is looked for among the ancestors of all branches and tags.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/prometheus/client_golang/prometheus/testutil"
+	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/kedge-cd/kedge/internal/rpc/repov1"
 	"github.com/kedge-cd/kedge/internal/sandbox/githost"
@@ -31,11 +31,12 @@ func check(err error) {
 
 // world is a real Git host with one repository, and a client.
 type world struct {
-	t      testing.TB
-	host   *githost.Host
-	repo   *githost.Repo
-	spec   *repov1.Repository
-	client *Client
+	t       testing.TB
+	host    *githost.Host
+	repo    *githost.Repo
+	spec    *repov1.Repository
+	client  *Client
+	metrics *prometheus.Registry
 }
 
 func newWorld(t testing.TB) *world {
@@ -56,6 +57,8 @@ func (w *world) restart(config Config) {
 	if config.Dir == "" {
 		config.Dir = w.t.TempDir()
 	}
+	w.metrics = prometheus.NewRegistry()
+	config.Metrics = w.metrics
 	client := must(New(config))
 	w.t.Cleanup(func() { _ = client.Close() })
 	w.client = client
@@ -109,9 +112,15 @@ func (w *world) wantFailure(revision, path, text string) error {
 	return err
 }
 
-func (w *world) count(kind string) int {
-	requests := w.client.metrics.requests
-	return int(testutil.ToFloat64(requests.WithLabelValues(kind, "ok")) + testutil.ToFloat64(requests.WithLabelValues(kind, "error")))
+func (w *world) count(kind string) (requests int) {
+	for _, family := range must(w.metrics.Gather()) {
+		for _, series := range family.GetMetric() {
+			if family.GetName() == "argocd_git_request_total" && series.GetLabel()[1].GetValue() == kind {
+				requests += int(series.GetCounter().GetValue())
+			}
+		}
+	}
+	return requests
 }
 
 func wantError(t testing.TB, err error, text string) {

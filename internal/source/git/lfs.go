@@ -41,7 +41,7 @@ func (t *tree) smudge(ctx context.Context, content []byte) ([]byte, error) {
 	done := func(objects *store.Store) bool { return objects.Has(store.LFS, id) }
 	download := func(ctx context.Context, objects *store.Store) error {
 		defer t.cache.Trim(objects)
-		return t.metrics.measure(kindLFS, func() error {
+		return t.meter.Measure(ctx, t.spec.GetUrl(), kindLFS, func() error {
 			file, err := t.remote.LFS(ctx, server, oid, size)
 			if err != nil {
 				return err

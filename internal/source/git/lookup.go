@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/kedge-cd/kedge/internal/source/git/remote"
+	"github.com/kedge-cd/kedge/internal/tracing"
 )
 
 const (
@@ -37,7 +38,7 @@ func (r *repository) refs(ctx context.Context, prefixes []string) (remote.Refs, 
 	if b == nil {
 		b = &batch{prefixes: map[string]bool{}, done: make(chan struct{})}
 		r.lookups.next = b
-		go r.lookUp(b, r.lookups.running)
+		go r.lookUp(tracing.ParentOf(ctx).In(r.ctx), b, r.lookups.running)
 	}
 	for _, prefix := range prefixes {
 		b.prefixes[prefix] = true
@@ -52,7 +53,7 @@ func (r *repository) refs(ctx context.Context, prefixes []string) (remote.Refs, 
 	}
 }
 
-func (r *repository) lookUp(b, previous *batch) {
+func (r *repository) lookUp(ctx context.Context, b, previous *batch) {
 	defer close(b.done)
 	if previous != nil {
 		select {
@@ -64,8 +65,8 @@ func (r *repository) lookUp(b, previous *batch) {
 	r.lookups.running, r.lookups.next = b, nil
 	r.lookups.mu.Unlock()
 
-	b.err = r.metrics.measure(kindLookup, func() error {
-		return bounded(r.ctx, lookupTimeout, func(ctx context.Context) (err error) {
+	b.err = r.meter.Measure(ctx, r.spec.GetUrl(), kindLookup, func() error {
+		return bounded(ctx, lookupTimeout, func(ctx context.Context) (err error) {
 			b.refs, err = r.remote.Refs(ctx, slices.Sorted(maps.Keys(b.prefixes)))
 			return err
 		})

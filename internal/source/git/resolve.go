@@ -43,6 +43,11 @@ func (c *Client) Resolve(ctx context.Context, spec *repov1.Repository, targets [
 	var refs remote.Refs
 	if len(wanted) > 0 {
 		if refs, err = r.refs(ctx, wanted); err != nil {
+			for _, target := range targets {
+				if len(prefixes(target)) > 0 && ctx.Err() == nil {
+					c.meter.failedLookups.With(spec.GetUrl(), target.GetRevision()).Inc()
+				}
+			}
 			return nil, about(spec, err)
 		}
 	}
@@ -51,6 +56,7 @@ func (c *Client) Resolve(ctx context.Context, spec *repov1.Repository, targets [
 		resolutions[i] = ResolveIn(refs, target)
 		if problem := resolutions[i].GetError(); problem != "" {
 			resolutions[i].Error = about(spec, errors.New(problem)).Error()
+			c.meter.failedLookups.With(spec.GetUrl(), target.GetRevision()).Inc()
 		}
 	}
 	return resolutions, nil

@@ -12,13 +12,13 @@ import (
 	"github.com/kedge-cd/kedge/internal/source/memo"
 )
 
-// visit calls do with the repository of that name.
-func (c *Client) visit(ctx context.Context, repo *repov1.Repository, name string, do func(context.Context, *remote.Repository) error) error {
+// visit calls do with the repository of that name, and counts a request of that kind.
+func (c *Client) visit(ctx context.Context, repo *repov1.Repository, kind, name string, do func(context.Context, *remote.Repository) error) error {
 	ctx, cancel := context.WithTimeout(ctx, memo.LoadTimeout)
 	defer cancel()
 	repository, err := c.open(repo, name)
 	if err == nil {
-		err = do(ctx, repository)
+		err = c.requests.Measure(ctx, repo.GetUrl(), kind, func() error { return do(ctx, repository) })
 	}
 	if err != nil {
 		return describe(repo, strings.TrimSuffix(repositoryName(repo, ""), "/"), err)
@@ -30,7 +30,7 @@ func (c *Client) visit(ctx context.Context, repo *repov1.Repository, name string
 func (c *Client) Check(ctx context.Context, repo *repov1.Repository) error {
 	host, _, _ := strings.Cut(repositoryName(repo, ""), "/")
 	anonymous := repo.GetPassword() == "" && repo.GetBearerToken() == "" && !repo.GetUseAzureWorkloadIdentity()
-	err := c.visit(ctx, repo, host+"/any", func(ctx context.Context, repository *remote.Repository) error {
+	err := c.visit(ctx, repo, "test-repo", host+"/any", func(ctx context.Context, repository *remote.Repository) error {
 		registry := remote.Registry{RepositoryOptions: remote.RepositoryOptions{
 			Client: repository.Client, Reference: repository.Reference, PlainHTTP: repository.PlainHTTP,
 		}}
@@ -46,7 +46,7 @@ func (c *Client) Check(ctx context.Context, repo *repov1.Repository) error {
 // Tags lists an artifact's tags, sorted.
 func (c *Client) Tags(ctx context.Context, repo *repov1.Repository) ([]string, error) {
 	l := &lookup{}
-	err := c.visit(ctx, repo, strings.TrimSuffix(repositoryName(repo, ""), "/"), func(ctx context.Context, repository *remote.Repository) error {
+	err := c.visit(ctx, repo, "get-tags", strings.TrimSuffix(repositoryName(repo, ""), "/"), func(ctx context.Context, repository *remote.Repository) error {
 		l.remote = repository
 		return l.list(ctx)
 	})
@@ -57,7 +57,7 @@ func (c *Client) Tags(ctx context.Context, repo *repov1.Repository) ([]string, e
 // Describe gives what an artifact's manifest says of it.
 func (c *Client) Describe(ctx context.Context, repo *repov1.Repository, revision string) (*repov1.DescribeArtifactResponse, error) {
 	var manifest *ocispec.Manifest
-	err := c.visit(ctx, repo, repositoryName(repo, ""), func(ctx context.Context, repository *remote.Repository) (err error) {
+	err := c.visit(ctx, repo, "digest-metadata", repositoryName(repo, ""), func(ctx context.Context, repository *remote.Repository) (err error) {
 		manifest, err = fetchManifest(ctx, repository, revision)
 		return err
 	})

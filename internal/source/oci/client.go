@@ -12,11 +12,13 @@ import (
 	"strings"
 
 	"github.com/opencontainers/go-digest"
+	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/utils/lru"
 	"oras.land/oras-go/v2/errdef"
 	"oras.land/oras-go/v2/registry"
 	"oras.land/oras-go/v2/registry/remote"
 
+	"github.com/kedge-cd/kedge/internal/metrics"
 	"github.com/kedge-cd/kedge/internal/rpc/repov1"
 	"github.com/kedge-cd/kedge/internal/source"
 	"github.com/kedge-cd/kedge/internal/source/archive"
@@ -40,12 +42,15 @@ type Client struct {
 	// logins holds each repository's tokens.
 	logins      *lru.Cache
 	azureTokens token.Cache
+	requests    *metrics.Requests
 }
 
 // New returns a client that unpacks layers in dir, and keeps them in trees. getenv gives the layer types
-// and Azure's workload identity.
-func New(dir string, trees *memo.Cache[*archive.Tree], getenv func(string) string) *Client {
-	return &Client{dir: dir, trees: trees, getenv: getenv, layerTypes: layerTypes(getenv), logins: lru.New(maxLogins)}
+// and Azure's workload identity. registry may be nil.
+func New(dir string, trees *memo.Cache[*archive.Tree], getenv func(string) string, registry prometheus.Registerer) *Client {
+	return &Client{
+		dir: dir, trees: trees, getenv: getenv, layerTypes: layerTypes(getenv), logins: lru.New(maxLogins), requests: metrics.NewRequests(registry, "oci"),
+	}
 }
 
 // IsArtifact reports whether url names an artifact, whatever the source's chart says (SRC-01).
@@ -72,7 +77,10 @@ func (c *Client) Resolve(ctx context.Context, repo *repov1.Repository, targets [
 			if IsArtifact(repo.GetUrl()) {
 				resolve = lookups[name].digest
 			}
-			revision, err = resolve(ctx, strings.TrimSpace(target.GetRevision()))
+			err = c.requests.Measure(ctx, repo.GetUrl(), "resolve-revision", func() (err error) {
+				revision, err = resolve(ctx, strings.TrimSpace(target.GetRevision()))
+				return err
+			})
 		}
 		resolutions[i] = &repov1.Resolution{Revision: revision}
 		if err == nil {
@@ -107,7 +115,11 @@ func (c *Client) Unpack(ctx context.Context, repo *repov1.Repository, chart, rev
 	if err != nil {
 		return nil, describe(repo, name, err)
 	}
-	tree, err := c.unpack(ctx, remote, revision, !IsArtifact(repo.GetUrl()))
+	var tree *archive.Tree
+	err = c.requests.Measure(ctx, repo.GetUrl(), "extract", func() (err error) {
+		tree, err = c.unpack(ctx, remote, revision, !IsArtifact(repo.GetUrl()))
+		return err
+	})
 	if err != nil {
 		return nil, describe(repo, name, err)
 	}

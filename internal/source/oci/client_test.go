@@ -1,12 +1,15 @@
 package oci
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/testutil"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/kedge-cd/kedge/internal/rpc/repov1"
@@ -19,7 +22,7 @@ import (
 const plainConfig = "application/vnd.example.config+json"
 
 func newClient(t *testing.T, env map[string]string) *Client {
-	return New(t.TempDir(), memo.New[*archive.Tree](1<<30, 100), func(name string) string { return env[name] })
+	return New(t.TempDir(), memo.New[*archive.Tree](1<<30, 100), func(name string) string { return env[name] }, nil)
 }
 
 func files(mediaType, marker string) ocitest.Layer {
@@ -170,4 +173,25 @@ func TestALayerMustMatchItsDigest(t *testing.T) {
 		registry.Handler.ServeHTTP(w, r)
 	}))
 	expect(t, fetch(t, newClient(t, nil), at(repo, "oci://HOST/app"), "", "v"), "mismatched digest")
+}
+
+func TestAPI50RequestsAreCounted(t *testing.T) {
+	registry, metrics := ocitest.New(t), prometheus.NewRegistry()
+	c := New(t.TempDir(), memo.New[*archive.Tree](1<<30, 100), func(string) string { return "" }, metrics)
+	repo := at(registry.ServeTLS(registry.Handler), "oci://HOST/org/app")
+	registry.Push("org/app:latest", plainConfig, files(ocispec.MediaTypeImageLayerGzip, "one"))
+	for range 2 {
+		expect(t, fetch(t, c, repo, "", "latest"), " one")
+	}
+	want := fmt.Sprintf(`# HELP argocd_oci_request_total Requests to repositories.
+# TYPE argocd_oci_request_total counter
+argocd_oci_request_total{repo=%q,request_type="extract"} 1
+argocd_oci_request_total{repo=%[1]q,request_type="resolve-revision"} 2
+`, repo.GetUrl())
+	if err := testutil.GatherAndCompare(metrics, strings.NewReader(want), "argocd_oci_request_total"); err != nil {
+		t.Error(err)
+	}
+	if series, err := testutil.GatherAndCount(metrics, "argocd_oci_request_duration_seconds"); series != 2 {
+		t.Errorf("%d histograms, %v", series, err)
+	}
 }

@@ -19,6 +19,9 @@ func main() {
 		_, _, err = cache.Slapd(ctx)
 	}
 	if err == nil {
+		_, err = cache.Prometheus(ctx)
+	}
+	if err == nil {
 		err = cache.Cluster(ctx)
 	}
 	if err == nil {

@@ -3,6 +3,7 @@ package backend
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -143,6 +144,14 @@ func (b *Backend) current() *derived {
 	d.clusters, _ = clusters.NewRegistry(snapshot.ClusterSecrets(), snapshot.Values(), b.Config)
 	b.derived = d
 	return d
+}
+
+// Listed is nil once Applications and projects have been listed. It stays so while Kubernetes is down: the mirrors
+// still answer, and every replica would leave the Service at once.
+func (b *Backend) Listed() error {
+	_, _, appsErr := b.Apps.List()
+	_, _, projectsErr := b.Projects.List()
+	return errors.Join(appsErr, projectsErr)
 }
 
 // Settings returns the newest.

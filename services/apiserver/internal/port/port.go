@@ -30,6 +30,7 @@ import (
 
 	"github.com/kedge-cd/kedge/internal/session"
 	"github.com/kedge-cd/kedge/internal/settings"
+	"github.com/kedge-cd/kedge/internal/tracing"
 	"github.com/kedge-cd/kedge/services/apiserver/internal/access"
 	"github.com/kedge-cd/kedge/services/apiserver/internal/bounds"
 )
@@ -186,7 +187,13 @@ func (p *Port) call(m *method, stream grpc.ServerStream) (err error) {
 		}
 	}
 	if !m.IsStreamingServer() {
-		return p.options.Intercept(nil, stream, &m.info, m.handler)
+		ctx, span := tracing.Start(stream.Context(), m.info.FullMethod[1:])
+		if err = p.options.Intercept(nil, withContext{stream, ctx}, &m.info, m.handler); err != nil {
+			// The message is for the caller alone.
+			tracing.End(span, errors.New(status.Code(err).String()))
+		}
+		span.End()
+		return err
 	}
 	ctx, end := context.WithCancelCause(stream.Context())
 	defer end(nil)
