@@ -20,6 +20,8 @@ type rule struct {
 	pointers        [][]string
 	queries         []*query
 	managers        []string
+	// own is true for an Application's rule, and false for one of argocd-cm.
+	own bool
 }
 
 var (
@@ -89,7 +91,7 @@ func matching(found, rules []*rule, id identity) []*rule {
 }
 
 // selectFields finds the fields of obj that the rules' pointers and queries name.
-func selectFields(rules []*rule, obj map[string]any) (*selection, error) {
+func (s *System) selectFields(rules []*rule, obj map[string]any, secret bool) (*selection, error) {
 	selected := &selection{}
 	if obj == nil {
 		return selected, nil
@@ -100,6 +102,12 @@ func selectFields(rules []*rule, obj map[string]any) (*selection, error) {
 			selectPointer(selected, obj, tokens)
 		}
 		for _, q := range r.queries {
+			if secret && r.own {
+				if err := s.selectInSecret(selected, q, obj); err != nil {
+					return nil, err
+				}
+				continue
+			}
 			if input == nil {
 				input = forJQ(obj)
 			}

@@ -43,13 +43,13 @@ type side struct {
 
 // selectAll finds the ignored fields, but for status, of each of objs: live first, then desired.
 func (r *Rules) selectAll(id identity, declaredOnly bool, objs ...map[string]any) ([]side, error) {
-	rules := r.covering(id)
+	rules, secret := r.covering(id), id.gk == schema.GroupKind{Kind: "Secret"}
 	sides := make([]side, len(objs))
 	for i, obj := range objs {
-		if len(rules) > 0 && id.gk == (schema.GroupKind{Kind: "Secret"}) {
+		if len(rules) > 0 && secret {
 			obj = foldStringData(obj)
 		}
-		ignored, err := selectFields(rules, obj)
+		ignored, err := r.system.selectFields(rules, obj, secret)
 		if err != nil {
 			return nil, err
 		}

@@ -22,13 +22,15 @@ type System struct {
 	status          string // all, crd or none
 	aggregatedRoles bool
 	plain           *Rules
+	// values are those of argocd-cm, for what it says to hide in a Secret.
+	values map[string]string
 }
 
 var defaults, _ = NewSystem(nil)
 
 // NewSystem reads argocd-cm. It leaves out the settings that it reports, so their fields are compared.
 func NewSystem(cm map[string]string) (*System, []error) {
-	s := &System{}
+	s := &System{values: cm}
 	s.plain = &Rules{system: s}
 	problems := append(customization.Check(cm), s.readOptions(cm)...)
 	for _, entry := range customization.Read(cm, customization.IgnoreDifferences) {
@@ -89,6 +91,7 @@ func (s *System) For(rules []v1alpha1.ResourceIgnoreDifferences) (*Rules, error)
 		if err != nil {
 			problems = append(problems, fmt.Errorf("ignoreDifferences[%d]: %w", i, err))
 		}
+		compiled.own = true
 		r.own = append(r.own, compiled)
 	}
 	return r, errors.Join(problems...)
