@@ -36,10 +36,13 @@ func Held(entry *compare.Entry) map[string]any {
 func HookOutcome(checker *health.Checker, object *live.Object) (v1alpha1.OperationPhase, string) {
 	verdict := checker.Assess(&unstructured.Unstructured{Object: object.Decode()})
 	switch {
-	case verdict.Status == "", verdict.Advisory, verdict.Status == v1alpha1.HealthHealthy, verdict.Status == v1alpha1.HealthUnknown:
+	case verdict.Status == "", verdict.Advisory, verdict.Status == v1alpha1.HealthHealthy:
 		return v1alpha1.OperationSucceeded, verdict.Message
 	case verdict.Status == v1alpha1.HealthDegraded:
 		return v1alpha1.OperationFailed, verdict.Message
+	case verdict.Status == v1alpha1.HealthUnknown:
+		// What follows a hook relies on it. Waiting could last for ever.
+		return v1alpha1.OperationFailed, "the hook's health is Unknown: " + verdict.Message
 	case object.Deleting:
 		return v1alpha1.OperationFailed, "the hook was deleted before it ended"
 	}

@@ -152,3 +152,13 @@ func TestAParentHintsAtChildrenWithoutAFinalizer(t *testing.T) {
 		return strings.Contains(e.Kubectl("get", "events", "-n", "@CONTROL@", "--field-selector=involvedObject.name=@NS@"), "has no finalizer")
 	})
 }
+
+// SYNC-43
+func TestAHookOfUnknownHealthHasNotSucceeded(t *testing.T) {
+	e := own(t, Options{Settings: map[string]string{"resource.customizations.health.batch_Job": `error("no verdict")`}})
+	e.CreateApp("web", e.Repo("r", Files{"a.yaml": documents(job("migrate", hook("PreSync")), configMap("a", "1"))}), ".", `operation: {sync: {}}`)
+	if state := e.ended("web", v1alpha1.OperationFailed); !strings.Contains(state.Message, "no verdict") {
+		t.Errorf("the operation ended with %q", state.Message)
+	}
+	e.Expect(`absent: [{kind: configmap, name: a}]`)
+}
