@@ -238,6 +238,17 @@ func TestLogsAndTerminals(t *testing.T) {
 	e.Must(socket.WriteJSON(map[string]any{"operation": "stdin", "data": "grüß\n"}))
 	shows("a said grüß")
 
+	e.Set("exec.enabled", "false")
+	shows("terminals are off")
+	if _, _, err := socket.ReadMessage(); !websocket.IsCloseError(err, websocket.CloseNormalClosure) {
+		t.Errorf("the terminal outlived exec.enabled: %v", err)
+	}
+	e.Set("exec.enabled", "true")
+	e.Eventually("terminals are on again", func() bool { socket, _ = dial("two", "a"); return socket != nil })
+	defer socket.Close()
+	e.Must(socket.SetReadDeadline(time.Now().Add(DefaultWithin)))
+	shows("$ ")
+
 	e.API().User(t, "dev", get)
 	shows("permission denied")
 	if _, err := followed.Recv(); !errors.Is(err, io.EOF) {

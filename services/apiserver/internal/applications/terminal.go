@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gorilla/websocket"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/kubernetes/scheme"
@@ -22,11 +23,13 @@ import (
 
 	"github.com/kedge-cd/kedge/internal/rbac"
 	"github.com/kedge-cd/kedge/internal/resource"
+	"github.com/kedge-cd/kedge/internal/settings"
 	"github.com/kedge-cd/kedge/services/apiserver/internal/access"
 	"github.com/kedge-cd/kedge/services/apiserver/internal/port"
 )
 
 const (
+	terminalsOff  = "terminals are off: set exec.enabled in argocd-cm"
 	defaultShells = "bash,sh,powershell,cmd"
 	// maxInput is the limit of one message, such as a paste.
 	maxInput = 1 << 20
@@ -41,8 +44,8 @@ var upgrader = websocket.Upgrader{CheckOrigin: func(*http.Request) bool { return
 // Terminal serves /terminal: a shell in a container of an Application, over a WebSocket (API-41).
 func (s *Service) Terminal(guard *access.Guard, p *port.Port) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !flag(s.backend.Settings().Values(), "exec.enabled", false) {
-			http.Error(w, "terminals are off: set exec.enabled in argocd-cm", http.StatusNotFound)
+		if !terminalsOn(s.backend.Settings()) {
+			http.Error(w, terminalsOff, http.StatusNotFound)
 			return
 		}
 		var t *terminal
@@ -60,6 +63,9 @@ func (s *Service) Terminal(guard *access.Guard, p *port.Port) http.Handler {
 			t = &terminal{socket: socket, input: make(chan []byte), sizes: make(chan remotecommand.TerminalSize, 1)}
 			ctx, stop := s.whileInProject(ctx, pod.app)
 			defer stop()
+			ctx, end := context.WithCancelCause(ctx)
+			defer end(nil)
+			go s.endWhenOff(ctx, end)
 			return outcome(ctx, t.run(ctx, pod, r.URL.Query().Get("container"), s.shells(r.URL.Query().Get("shell"))))
 		})
 		if t != nil {
@@ -68,6 +74,21 @@ func (s *Service) Terminal(guard *access.Guard, p *port.Port) http.Handler {
 			port.WriteError(w, err)
 		}
 	})
+}
+
+func terminalsOn(snapshot *settings.Snapshot) bool {
+	return flag(snapshot.Values(), "exec.enabled", false)
+}
+
+func (s *Service) endWhenOff(ctx context.Context, end context.CancelCauseFunc) {
+	for snapshot := s.backend.Settings(); terminalsOn(snapshot); snapshot = s.backend.Settings() {
+		select {
+		case <-ctx.Done():
+			return
+		case <-snapshot.Replaced():
+		}
+	}
+	end(status.Error(codes.FailedPrecondition, terminalsOff))
 }
 
 func (s *Service) terminalPod(ctx context.Context, r *http.Request, p *port.Port) (*member, error) {
