@@ -258,7 +258,7 @@ func (w Writer) send(ctx context.Context, r *Request, request *rest.Request, ver
 	}
 	message := Describe(r.Key, verb)
 	if len(warnings) > 0 {
-		message += ". Warning: " + redact(r, strings.Join(warnings, ". Warning: "))
+		message += ". Warning: " + withoutValues(r, strings.Join(warnings, ". Warning: "))
 	}
 	return Outcome{Body: body, Whole: whole, Message: message}, nil
 }

@@ -1,13 +1,13 @@
 package apply
 
 import (
-	"cmp"
 	"encoding/base64"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/kedge-cd/kedge/internal/redact"
 	"github.com/kedge-cd/kedge/internal/resource"
 )
 
@@ -24,7 +24,7 @@ func (e *explainedError) Error() string { return e.message }
 func (e *explainedError) Unwrap() error { return e.cause }
 
 func explain(r Request, err error) error {
-	message := redact(&r, err.Error())
+	message := withoutValues(&r, err.Error())
 	if len(message) > messageLimit {
 		// The server quotes the patch first, and gives the cause last.
 		message = strings.ToValidUTF8(message[:messageLimit/2]+" … "+message[len(message)-messageLimit/2:], "")
@@ -35,8 +35,8 @@ func explain(r Request, err error) error {
 	return &explainedError{message: message, cause: err}
 }
 
-// redact hides a Secret's values, which the server quotes when it cannot decode a request.
-func redact(r *Request, message string) string {
+// withoutValues hides a Secret's values, which the server quotes when it cannot decode a request.
+func withoutValues(r *Request, message string) string {
 	if !r.Key.Is(resource.Secret) {
 		return message
 	}
@@ -54,34 +54,27 @@ func redact(r *Request, message string) string {
 	var values []string
 	for _, object := range objects {
 		for _, field := range []string{"data", "stringData"} {
-			values = append(values, spellings(object[field])...)
+			values = append(values, valuesIn(object[field])...)
 		}
 	}
-	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	for _, value := range values {
-		// Hiding a shorter value would garble the message, and so give the value away.
-		if len(value) >= 4 {
-			message = strings.ReplaceAll(message, value, "++++++++")
-		}
-	}
-	return message
+	return redact.Text(message, values...)
 }
 
-func spellings(value any) []string {
+func valuesIn(value any) []string {
 	switch value := value.(type) {
 	case string:
 		decoded, _ := base64.StdEncoding.DecodeString(value)
-		return []string{value, string(decoded), base64.StdEncoding.EncodeToString([]byte(value)), strings.Trim(strconv.Quote(value), `"`)}
+		return []string{value, string(decoded)}
 	case int64:
 		return []string{strconv.FormatInt(value, 10)}
 	case float64:
 		return []string{strconv.FormatFloat(value, 'g', -1, 64), strconv.FormatFloat(value, 'f', -1, 64)}
 	case map[string]any:
-		return spellings(slices.Collect(maps.Values(value)))
+		return valuesIn(slices.Collect(maps.Values(value)))
 	case []any:
 		var all []string
 		for _, entry := range value {
-			all = append(all, spellings(entry)...)
+			all = append(all, valuesIn(entry)...)
 		}
 		return all
 	}

@@ -95,17 +95,11 @@ func basic(access *pluginv1.GitAccess) string {
 	return base64.StdEncoding.EncodeToString([]byte(access.GetUsername() + ":" + access.GetPassword()))
 }
 
-// redact removes the access's secrets from a message. Keys go line by line, because a message may hold only their end.
-func redact(message string, access *pluginv1.GitAccess) string {
-	secrets := []string{access.GetPassword(), access.GetBearerToken()}
+// secretsOf lists what no message may show. Keys go line by line, because a message may hold only their end.
+func secretsOf(access *pluginv1.GitAccess) []string {
+	secrets := strings.Split(access.GetSshPrivateKey()+"\n"+access.GetClientKey(), "\n")
 	if access.GetPassword() != "" {
-		secrets = append(secrets, basic(access), url.QueryEscape(access.GetPassword()))
+		secrets = append(secrets, access.GetPassword(), basic(access))
 	}
-	secrets = append(secrets, strings.Split(access.GetSshPrivateKey()+"\n"+access.GetClientKey(), "\n")...)
-	for _, secret := range secrets {
-		if secret = strings.TrimSpace(secret); secret != "" {
-			message = strings.ReplaceAll(message, secret, "***")
-		}
-	}
-	return message
+	return append(secrets, access.GetBearerToken())
 }

@@ -270,7 +270,7 @@ func TestSRC43ProvideGitCreds(t *testing.T) {
 	w.install("without", "", list)
 	w.want(`plugin: {name: without}`, "")
 	w.install("leaky", "provideGitCreds: true", `echo "sent $KEDGE_GIT_PASSWORD" >&2; exit 1`)
-	w.wantError(`plugin: {name: leaky}`, "sent ***")
+	w.wantError(`plugin: {name: leaky}`, "sent ++++++++")
 }
 
 func TestSRC67ManifestGeneratePaths(t *testing.T) {

@@ -21,6 +21,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/kedge-cd/kedge/internal/process"
+	"github.com/kedge-cd/kedge/internal/redact"
 	"github.com/kedge-cd/kedge/internal/rpc/pluginv1"
 )
 
@@ -140,7 +141,7 @@ func (s *sidecar) Run(stream pluginv1.PluginService_RunServer) error {
 	}
 	// A message must stay the same while its fault lasts, and the folder's name does not.
 	message := strings.NewReplacer(filepath.Join(dir, "repo")+"/", "", filepath.Join(dir, "repo"), ".", dir, "").Replace(err.Error())
-	message = strings.ToValidUTF8(redact(message, job.GetGit()), "?")
+	message = strings.ToValidUTF8(redact.Text(message, secretsOf(job.GetGit())...), "?")
 	if _, exited := errors.AsType[*exitError](err); exited {
 		return stream.SendAndClose(&pluginv1.RunResponse{Failure: message})
 	}

@@ -85,18 +85,9 @@ var afterCommit func(e *Env, s *scenario, repo string)
 // Play plays a scenario folder on clusters of its own, each step as a subtest, up to the first that fails.
 func Play(t *testing.T, dir string) {
 	t.Helper()
-	PlayFirst(t, dir, 0)
-}
-
-// PlayFirst plays only the first steps of a scenario; all of them if steps is 0.
-func PlayFirst(t *testing.T, dir string, steps int) {
-	t.Helper()
 	e := New(t, Options{OwnCluster: true, Stopped: true, Settings: map[string]string{"kustomize.buildOptions": "--enable-helm"}})
 	s, err := loadScenario(dir, e.Git.URL())
 	e.Must(err)
-	if steps > len(s.Steps) {
-		t.Fatalf("%s has %d steps, not %d", dir, len(s.Steps), steps)
-	}
 	e.Must(e.Configure(t.Context(), s.Settings))
 	for _, name := range slices.Sorted(maps.Keys(s.Clusters)) {
 		e.AddCluster(name, s.Clusters[name])
@@ -104,7 +95,7 @@ func PlayFirst(t *testing.T, dir string, steps int) {
 	e.Must(e.Git.Seed(filepath.Join(dir, "repos")))
 	e.Start()
 
-	for _, step := range s.Steps[:cmp.Or(steps, len(s.Steps))] {
+	for _, step := range s.Steps {
 		if step.Only != "argocd" && !t.Run(step.Name, func(t *testing.T) {
 			e.In(t).play(dir, step)
 			if step.Commit != nil && afterCommit != nil {
