@@ -54,6 +54,13 @@ func NewChecker(cm map[string]string) (*Checker, []error) {
 // Custom reports whether a script of the user's judges the kind.
 func (c *Checker) Custom(gk schema.GroupKind) bool { return c.checkFor(gk).custom }
 
+// Approximates reports whether Argo CD has a script for a kind that nothing here judges but its conditions.
+func (c *Checker) Approximates(gk schema.GroupKind) bool {
+	known := catalog()
+	return (known.Waits.has(gk) || known.Passes.has(gk)) && builtin[gk] == nil && !c.Custom(gk) &&
+		!slices.ContainsFunc(known.Checks, func(check *ruleCheck) bool { return check.Kinds.has(gk) })
+}
+
 // Assess judges obj, and does not change it. It has no verdict on an Application, unless that kind is Custom.
 func (c *Checker) Assess(obj *unstructured.Unstructured) Result {
 	o := fields(obj.Object)

@@ -35,7 +35,7 @@ func (c *comparison) application(ctx context.Context, before, after *preview.App
 	}
 	if now.Set != nil && app.Action != Unchanged {
 		c.hideInputs(placeOfApp(now), oldSpec, newSpec)
-		app.Diff = unified(oldSpec, newSpec)
+		app.Diff = Diff(oldSpec, newSpec)
 	}
 	var differs bool
 	if after != nil && after.Err != nil {
@@ -203,14 +203,14 @@ func (c *comparison) object(before, after state) *Object {
 	// A change that takes an annotation off the list of those to hide must not show it.
 	const sensitive = "resource.sensitive.mask.annotations"
 	shown := redact.Objects(map[string]string{sensitive: c.base.Settings.Value(sensitive) + "," + c.head.Settings.Value(sensitive)}, old, current)
-	change.Diff = unified(shown[0], shown[1])
+	change.Diff = Diff(shown[0], shown[1])
 	return change
 }
 
 const contextLines = 3
 
-// unified gives the hunks of a diff, with no header.
-func unified(before, after map[string]any) string {
+// Diff gives the hunks of a diff, with no header.
+func Diff(before, after map[string]any) string {
 	a, b := yamlLines(before), yamlLines(after)
 	// The matcher can take quadratic time, and most changes to a large object are in one spot.
 	start, end := 0, 0

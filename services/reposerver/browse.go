@@ -67,7 +67,7 @@ func (b *browser) DescribeSource(ctx context.Context, req *repov1.DescribeSource
 			}
 		}
 	}
-	return b.repos.engine.Describe(git.WithSubmodules(ctx, permit(request.GetApplication(), request.GetCredentials())), request, b.plugins.Announce)
+	return b.repos.engine.Describe(git.WithSubmodules(ctx, fetch.Permit(request.GetApplication(), request.GetCredentials())), request, b.plugins.Announce)
 }
 
 // resolve gives a source its revision, unless it has one.

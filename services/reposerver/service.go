@@ -5,19 +5,16 @@ import (
 	"encoding/json"
 	"io/fs"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/kedge-cd/kedge/internal/project"
 	"github.com/kedge-cd/kedge/internal/render"
 	"github.com/kedge-cd/kedge/internal/rpc/repov1"
 	"github.com/kedge-cd/kedge/internal/source"
 	"github.com/kedge-cd/kedge/internal/source/fetch"
 	"github.com/kedge-cd/kedge/internal/source/find"
 	"github.com/kedge-cd/kedge/internal/source/git"
-	"github.com/kedge-cd/kedge/internal/source/git/remote"
 	"github.com/kedge-cd/kedge/internal/source/memo"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
@@ -63,7 +60,7 @@ func (s *service) Render(ctx context.Context, req *repov1.RenderRequest) (*repov
 	if req.GetNoCache() {
 		ctx = memo.WithRefresh(ctx)
 	}
-	resp, err := s.engine.Render(git.WithSubmodules(ctx, permit(req.GetApplication(), req.GetCredentials())), req)
+	resp, err := s.engine.Render(git.WithSubmodules(ctx, fetch.Permit(req.GetApplication(), req.GetCredentials())), req)
 	if err != nil || len(signed) == 0 {
 		return resp, err
 	}
@@ -82,7 +79,7 @@ func (s *service) Find(ctx context.Context, req *repov1.FindRequest) (*repov1.Fi
 			return nil, err
 		}
 	}
-	enter := permit(req.GetApplication(), req.GetCredentials())
+	enter := fetch.Permit(req.GetApplication(), req.GetCredentials())
 	if req.GetSyntax() == repov1.FindRequest_SYNTAX_PATHSPEC {
 		// Git's pathspecs stop at a submodule.
 		enter = func(string) (string, error) { return "", fs.SkipDir }
@@ -102,18 +99,4 @@ func (s *service) verify(ctx context.Context, src *repov1.Source) error {
 	}
 	target := &repov1.Target{Revision: spec.TargetRevision, TagPrefix: spec.TagPrefix, Chart: spec.Chart}
 	return s.sources.Verify(ctx, src.GetRepository(), target, src.GetRevision(), src.GetSignaturePolicy())
-}
-
-// permit holds submodules to the project's sourceRepos, as remote bases are.
-func permit(app *repov1.Application, credentials *repov1.Credentials) git.Permit {
-	return func(url string) (string, error) {
-		if !project.SourceAllowed(app.GetSourceRepos(), url) {
-			return "", source.Invalidf("repository %s is not permitted in project %q: add it to the project's sourceRepos", source.RedactURL(url), app.GetProject())
-		}
-		address, err := remote.ParseURL(url)
-		if err != nil {
-			return "", err
-		}
-		return credentials.GetCaData()[strings.ToLower(address.Hostname())], nil
-	}
 }
