@@ -34,6 +34,9 @@ const (
 	WaitingSinceAnnotation = "kedge.dev/waiting-since"
 )
 
+// ConditionDeletionGuard is on an ApplicationSet whose deletions wait for approval.
+const ConditionDeletionGuard = "DeletionGuardWarning"
+
 // ConditionChildProgressing is on a generated Application whose status.health leaves out a Progressing child.
 const ConditionChildProgressing = "ChildProgressingWarning"
 

@@ -62,6 +62,7 @@ func newRoot() *cobra.Command {
 	root.AddGroup(&cobra.Group{ID: groupOffline, Title: "Without a server:"})
 	root.AddCommand(newPlanCommand(), newRenderCommand())
 	root.AddCommand(newCheck())
+	root.AddCommand(newNotifications())
 	return root
 }
 

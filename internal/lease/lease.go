@@ -1,4 +1,4 @@
-// Package lease is how the API server finds the application controller: by the address in a Lease.
+// Package lease elects leaders, and is how the API server finds the application controller: by the address in a Lease.
 package lease
 
 import (

@@ -25,10 +25,16 @@ const (
 	Controller       = "kedge-application-controller"
 	APIServer        = "kedge-api-server"
 	AppSetController = "kedge-appset-controller"
+	Notifications    = "kedge-notifications"
 )
 
 // BuildServices brings the services' binaries in the repository's bin folder up to date, and returns that folder.
 func BuildServices(ctx context.Context) (string, error) {
+	return Build(ctx, RepoServer, Controller, AppSetController, APIServer, Notifications)
+}
+
+// Build is BuildServices for any of the binaries, such as "kedge".
+func Build(ctx context.Context, binaries ...string) (string, error) {
 	root, err := tools.Root()
 	if err != nil {
 		return "", err
@@ -39,7 +45,11 @@ func BuildServices(ctx context.Context) (string, error) {
 		return "", err
 	}
 	defer unlock()
-	return bin, tools.Run(ctx, "go", "build", "-C", root, "-o", bin+"/", "./cmd/"+RepoServer, "./cmd/"+Controller, "./cmd/"+AppSetController, "./cmd/"+APIServer)
+	args := []string{"build", "-C", root, "-o", bin + "/"}
+	for _, binary := range binaries {
+		args = append(args, "./cmd/"+binary)
+	}
+	return bin, tools.Run(ctx, "go", args...)
 }
 
 // Service is one of Kedge's services. It keeps its addresses across restarts.
@@ -65,6 +75,8 @@ type Kedge struct {
 	RepoServer, Controller, AppSetController, APIServer *Service
 	// Dex runs only after StartDex.
 	Dex *Service
+	// Notifications runs only after StartNotifications.
+	Notifications *Service
 	// User is the name under which the cluster records the installation's writes.
 	User string
 
@@ -100,6 +112,10 @@ func NewKedge(ctx context.Context, dir string, opts KedgeOptions) (*Kedge, error
 	if k.AppSetController, err = k.newService(dir, AppSetController, inCluster...); err != nil {
 		return nil, err
 	}
+	if k.Notifications, err = k.newService(dir, Notifications, inCluster...); err != nil {
+		return nil, err
+	}
+	k.Notifications.ready = accepting(k.Notifications.MetricsAddress)
 	// Nothing calls the controllers, so there is no port to wait for but that of their health.
 	k.Controller.ready, k.AppSetController.ready = accepting(k.Controller.MetricsAddress), accepting(k.AppSetController.MetricsAddress)
 	return k, nil
@@ -188,7 +204,7 @@ func (k *Kedge) Register(ctx context.Context, name string, cluster *Cluster, lab
 
 // Crashed returns an error if a service has stopped by itself.
 func (k *Kedge) Crashed() error {
-	errs := []error{k.Dex.Crashed()}
+	errs := []error{k.Dex.Crashed(), k.Notifications.Crashed()}
 	for _, service := range k.Services() {
 		errs = append(errs, service.Crashed())
 	}
@@ -198,6 +214,7 @@ func (k *Kedge) Crashed() error {
 // Close ends the services for good.
 func (k *Kedge) Close() {
 	k.Dex.Kill()
+	k.Notifications.Kill()
 	for _, service := range k.Services() {
 		service.Kill()
 	}

@@ -196,7 +196,7 @@ func (p *pass) step(ctx context.Context, state *v1alpha1.OperationState, halt bo
 		p.fleet.stir(p.key)
 	}
 	if p.pending {
-		p.setHealth(p.shownHealth(env.Result))
+		p.reportHealth(env.Result)
 	}
 	env.Halt = halt
 	p.mem.attempt.writer, p.mem.attempt.owner = env.Writer, p.policy.tracking.OwnerName(p.instance)

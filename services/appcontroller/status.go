@@ -78,7 +78,7 @@ func (p *pass) reportHead(ctx context.Context) {
 	p.reportRender(p.mem.head)
 	p.spare(p.head, p.mem.head, true)
 	p.reportItems(p.head)
-	p.setHealth(p.shownHealth(p.head))
+	p.reportHealth(p.head)
 	p.keepDeleteHookFinalizers(p.head.Target)
 }
 
@@ -96,10 +96,25 @@ func (p *pass) reportFault(ctx context.Context) {
 		case errors.Is(err, live.ErrPending):
 			health = cmp.Or(p.app.Status.Health.Status, health)
 		case err == nil && len(owned.Items) > 0:
-			health = p.shownHealth(owned)
+			p.reportHealth(owned)
+			return
 		}
 	}
 	p.setHealth(health)
+}
+
+// reportHealth names the first degraded object, since status.resources has no health by default. Later ones, and
+// later messages, would each cost a write.
+func (p *pass) reportHealth(result *compare.Result) {
+	p.setHealth(p.shownHealth(result))
+	health := &p.app.Status.Health
+	i := slices.IndexFunc(result.Items, func(item *compare.Item) bool { return item.Health.Status == v1alpha1.HealthDegraded && !item.Above })
+	if health.Status != v1alpha1.HealthDegraded || i < 0 {
+		return
+	}
+	if item := result.Items[i]; !strings.HasPrefix(health.Message, item.Key.String()+": ") {
+		health.Message = fmt.Sprintf("%s: %.500s", item.Key, cmp.Or(item.Health.Message, "degraded"))
+	}
 }
 
 func (p *pass) setHealth(health v1alpha1.HealthStatusCode) {

@@ -8,20 +8,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"time"
 
 	"golang.org/x/sync/errgroup"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/tools/leaderelection"
-	"k8s.io/client-go/tools/leaderelection/resourcelock"
 
 	"github.com/kedge-cd/kedge/internal/codehost"
 	"github.com/kedge-cd/kedge/internal/generate/inputs"
 	"github.com/kedge-cd/kedge/internal/kube"
+	"github.com/kedge-cd/kedge/internal/lease"
 	"github.com/kedge-cd/kedge/internal/live"
 	"github.com/kedge-cd/kedge/internal/process"
 	"github.com/kedge-cd/kedge/internal/push"
@@ -86,43 +81,10 @@ func Run(ctx context.Context, config Config) error {
 	group.Go(func() error { return process.ServeMetrics(ctx, config.MetricsListen, registry) })
 	group.Go(func() error {
 		if paramsOf(config, store.Current()).flag("enable.leader.election", false) {
-			return lead(ctx, client, config.Namespace, work)
+			return lease.Lead(ctx, client, config.Namespace, name, work)
 		}
 		work(ctx)
 		return nil
 	})
 	return group.Wait()
-}
-
-// lead runs work once this replica holds the Lease. It gives the Lease up only after work has returned.
-func lead(ctx context.Context, client kubernetes.Interface, namespace string, work func(context.Context)) error {
-	host, _ := os.Hostname()
-	elected := make(chan context.Context, 1)
-	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Lock: &resourcelock.LeaseLock{
-			LeaseMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Client: client.CoordinationV1(),
-			LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())},
-		},
-		LeaseDuration: 15 * time.Second, RenewDeadline: 10 * time.Second, RetryPeriod: 2 * time.Second, ReleaseOnCancel: true,
-		Callbacks: leaderelection.LeaderCallbacks{OnStartedLeading: func(term context.Context) { elected <- term }, OnStoppedLeading: func() {}},
-	})
-	if err != nil {
-		return err
-	}
-	standing, resign := context.WithCancel(context.WithoutCancel(ctx))
-	ended := make(chan struct{})
-	go func() { defer close(ended); elector.Run(standing) }()
-	defer func() { resign(); <-ended }()
-	select {
-	case <-ctx.Done():
-		return nil
-	case term := <-elected:
-		working, stop := context.WithCancel(ctx)
-		defer stop()
-		defer context.AfterFunc(term, stop)()
-		if work(working); ctx.Err() == nil {
-			return fmt.Errorf("lost the Lease %s", name)
-		}
-		return nil
-	}
 }

@@ -12,6 +12,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/generate"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
@@ -22,7 +23,7 @@ const (
 	conditionGenerated = "ParametersGenerated"
 	conditionUpToDate  = "ResourcesUpToDate"
 	conditionRollout   = "RolloutProgressing"
-	conditionGuard     = "DeletionGuardWarning"
+	conditionGuard     = application.ConditionDeletionGuard
 	conditionStrays    = "RolloutStepWarning"
 	conditionSettings  = "SettingsWarning"
 )

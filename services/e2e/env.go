@@ -35,8 +35,8 @@ type Options struct {
 
 // Env is what one test sees. Its methods fail the test instead of returning errors.
 //
-// It also has the installation's fields: Control, Redis, and the services RepoServer, Controller, AppSetController
-// and APIServer.
+// It also has the installation's fields: Control, Redis, and the services RepoServer, Controller, AppSetController,
+// APIServer and Notifications.
 type Env struct {
 	*installation
 	// Namespace is @NS@: the default for destinations, kubectl and expected objects.

@@ -58,7 +58,7 @@ func (e *Env) Writes() Writes {
 	writes, err := e.Cluster.Writes()
 	e.Must(err)
 	return slices.DeleteFunc(writes, func(w sandbox.Write) bool {
-		return (w.User != e.User && w.User != sandbox.TokenUser) || (w.Resource == "leases" && w.Name == lease.Name)
+		return (w.User != e.User && w.User != sandbox.TokenUser) || (w.Resource == "leases" && (w.Name == lease.Name || w.Name == sandbox.Notifications))
 	})
 }
 

@@ -1,4 +1,4 @@
-// Package expand fills parameters into the strings of an ApplicationSet, within limits of time and size.
+// Package expand fills parameters into the strings of an ApplicationSet or a notification, within limits of time and size.
 // A template can reach neither the environment nor the network.
 package expand
 
@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"text/template"
+	"text/template/parse"
 )
 
 // Params are one set of parameters.
@@ -16,6 +17,9 @@ type Params = map[string]any
 
 // Expander serves one run of one ApplicationSet, on one goroutine. It parses each text once.
 type Expander struct {
+	// Rewrite, if set, may change each Go template before it first runs.
+	Rewrite func(*parse.ListNode)
+
 	goTemplate bool
 	options    []string
 	functions  template.FuncMap
@@ -85,6 +89,9 @@ func (e *Expander) execute(s source, params Params) (string, error) {
 			return "", explain(err)
 		}
 		for _, defined := range t.Templates() {
+			if e.Rewrite != nil {
+				e.Rewrite(defined.Root)
+			}
 			instrument(defined.Root)
 		}
 		e.parsed[s] = t

@@ -34,6 +34,7 @@ type demo struct {
 	kubeconfig string
 	kedge      *sandbox.Kedge
 	git        *githost.Host
+	mail       *sandbox.Mailpit
 	// served is the repository on the Git host that the user can push to, if there is one.
 	served *githost.Repo
 	// others has a command for each of the other clusters.
@@ -121,6 +122,13 @@ func run(ctx context.Context, example, root, repo, sso string, out io.Writer) er
 			return err
 		}
 	}
+	if d.mail, err = sandbox.StartMailpit(ctx, d.logs()); err != nil {
+		return err
+	}
+	defer d.mail.Close()
+	if err := d.kedge.StartNotifications(ctx, d.mail, demoNotifications(d.kedge.URL())); err != nil {
+		return err
+	}
 	d.say("Applying %s. All else comes from Git.\n", filepath.Base(d.path))
 	if d.seed != "" {
 		d.manifests = strings.ReplaceAll(d.manifests, githost.Placeholder, d.git.URL())
@@ -137,6 +145,9 @@ func (d *demo) logs() string { return filepath.Join(d.dir, "kedge") }
 func (d *demo) startCluster(ctx context.Context) (bin string, err error) {
 	cache := tools.Cache{Progress: d.out}
 	if err := cache.Cluster(ctx); err != nil {
+		return "", err
+	}
+	if _, err := cache.Mailpit(ctx); err != nil {
 		return "", err
 	}
 	if d.sso {
@@ -221,6 +232,7 @@ func (d *demo) instructions() string {
 		fmt.Fprintf(&out, "\nTo deploy a change, commit it in your clone, and push it to the demo alone:\n\n  git -C %s push %s HEAD\n",
 			shellQuote(clone), d.served.URL())
 	}
+	fmt.Fprintf(&out, mailTips, d.mail.URL)
 	if d.sso {
 		out.WriteString(d.ssoInstructions())
 	}

@@ -25,6 +25,8 @@ const (
 	pins = "deploy/sandbox"
 	// dexPins pins Dex, which is built with its own dependencies' versions.
 	dexPins = pins + "/dex"
+	// mailpitPins pins Mailpit likewise.
+	mailpitPins = pins + "/mailpit"
 
 	condaKubernetes = "1.34.3"
 )
@@ -98,6 +100,15 @@ func (c Cache) Kwok(ctx context.Context) (string, error) {
 // Dex returns the path of dex.
 func (c Cache) Dex(ctx context.Context) (string, error) {
 	return c.build(ctx, dexPins, "dex", "github.com/dexidp/dex/cmd/dex", "about 2 minutes")
+}
+
+// Mailpit returns the path of mailpit. Only conda-forge's has the web interface, whose scripts the Go module lacks.
+func (c Cache) Mailpit(ctx context.Context) (string, error) {
+	bin, err := c.conda(ctx, "mailpit", "Mailpit", "mailpit=1.30.1")
+	if errors.Is(err, exec.ErrNotFound) {
+		return c.build(ctx, mailpitPins, "mailpit", "github.com/axllent/mailpit", "about a minute")
+	}
+	return filepath.Join(bin, "mailpit"), err
 }
 
 // Kubernetes returns the path of kube-apiserver, kube-controller-manager, kube-scheduler or kubectl.

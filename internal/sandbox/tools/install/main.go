@@ -25,6 +25,9 @@ func main() {
 		_, err = cache.Dex(ctx)
 	}
 	if err == nil {
+		_, err = cache.Mailpit(ctx)
+	}
+	if err == nil {
 		// Their test says so if they are not there.
 		if _, err = cache.Scanners(ctx); errors.Is(err, exec.ErrNotFound) {
 			err = nil

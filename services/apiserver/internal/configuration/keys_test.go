@@ -124,11 +124,13 @@ func testGPGKeys(w *world) {
 
 func testNotifications(w *world) {
 	service := notificationpb.NewNotificationServiceClient(w.admin)
-	w.equal(len(must(service.ListTriggers(w.ctx, &notificationpb.TriggersListRequest{})).GetItems()), 0)
-	for _, key := range []string{"trigger.on-deployed", "template.app.v2", "service.slack", "service.webhook.ci", "context"} {
+	w.equal(len(must(service.ListTriggers(w.ctx, &notificationpb.TriggersListRequest{})).GetItems()), 10)
+	for _, key := range []string{"trigger.on-deployed", "trigger.by-hand", "template.app.v2", "service.slack", "service.webhook.ci", "context"} {
 		w.Set(w.T, "argocd-notifications-cm", key, "token: marker")
 	}
-	w.equal(must(service.ListTriggers(w.ctx, &notificationpb.TriggersListRequest{})), parse[notificationpb.TriggerList]("items: [{name: on-deployed}]"))
-	w.equal(must(service.ListTemplates(w.ctx, &notificationpb.TemplatesListRequest{})), parse[notificationpb.TemplateList]("items: [{name: app.v2}]"))
+	triggers := must(service.ListTriggers(w.ctx, &notificationpb.TriggersListRequest{})).GetItems()
+	w.equal([]any{len(triggers), triggers[0].GetName(), triggers[1].GetName()}, []any{11, "by-hand", "on-circuit-breaker-open"})
+	templates := must(service.ListTemplates(w.ctx, &notificationpb.TemplatesListRequest{})).GetItems()
+	w.equal([]any{len(templates), templates[0].GetName(), templates[10].GetName()}, []any{11, "app-circuit-breaker-open", "app.v2"})
 	w.equal(must(service.ListServices(w.ctx, &notificationpb.ServicesListRequest{})), parse[notificationpb.ServiceList]("items: [{name: ci}, {name: slack}]"))
 }

@@ -9,11 +9,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/kedge-cd/kedge/internal/notify/catalog"
 	"github.com/kedge-cd/kedge/pkg/api/notificationpb"
 	"github.com/kedge-cd/kedge/services/apiserver/internal/backend"
 )
-
-const configMap = "argocd-notifications-cm"
 
 // Service is the NotificationService. It reads keys alone, since values may hold credentials.
 type Service struct {
@@ -21,16 +20,14 @@ type Service struct {
 	*backend.Backend
 }
 
-// names gives the sorted names of one kind of entry (API-42 to API-44).
+// names gives the sorted names of one kind of entry, the built-in ones too (API-42 to API-44).
 func (s *Service) names(ctx context.Context, kind string) ([]string, error) {
-	found, err := s.Kube.CoreV1().ConfigMaps(s.Namespace).Get(ctx, configMap, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		return nil, nil
-	} else if err != nil {
+	found, err := s.Kube.CoreV1().ConfigMaps(s.Namespace).Get(ctx, catalog.ConfigMap, metav1.GetOptions{})
+	if err != nil && !apierrors.IsNotFound(err) {
 		return nil, err
 	}
 	var names []string
-	for key := range found.Data {
+	for key := range catalog.Under(found.Data) {
 		name, ok := strings.CutPrefix(key, kind+".")
 		// A service with no name of its own goes by its type.
 		if _, own, named := strings.Cut(name, "."); named && kind == "service" {

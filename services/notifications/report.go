@@ -1,0 +1,59 @@
+package notifications
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/kubernetes/scheme"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/tools/record"
+)
+
+// The reasons of events.
+const (
+	reasonFailed        = "NotificationFailed"
+	reasonSent          = "NotificationSent"
+	reasonDropped       = "NotificationDropped"
+	reasonMisconfigured = "NotificationMisconfigured"
+)
+
+type reporter struct {
+	events                  record.EventRecorder
+	deliveries, evaluations *prometheus.CounterVec
+}
+
+func newReporter(ctx context.Context, client kubernetes.Interface, registry prometheus.Registerer) *reporter {
+	// By default, one destination's retries would use up the object's allowance of events.
+	broadcaster := record.NewBroadcaster(record.WithContext(ctx), record.WithCorrelatorOptions(record.CorrelatorOptions{
+		SpamKeyFunc: func(e *corev1.Event) string { return string(e.InvolvedObject.UID) + e.Message },
+	}))
+	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: client.CoreV1().Events("")})
+	metrics := promauto.With(registry)
+	return &reporter{
+		events: broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: name}),
+		deliveries: metrics.NewCounterVec(prometheus.CounterOpts{
+			Name: "argocd_notifications_deliveries_total", Help: "Attempts to send a message.",
+		}, []string{"trigger", "service", "succeeded"}),
+		evaluations: metrics.NewCounterVec(prometheus.CounterOpts{
+			Name: "argocd_notifications_trigger_eval_total", Help: "Times that a trigger's condition was run.",
+		}, []string{"name", "triggered"}),
+	}
+}
+
+func nameOf(ref *corev1.ObjectReference) string {
+	return ref.Kind + " " + ref.Namespace + "/" + ref.Name
+}
+
+// warn takes a message that has been cleared of credentials.
+func (r *reporter) warn(of *corev1.ObjectReference, reason, message string) {
+	slog.Warn(message, "object", nameOf(of))
+	r.events.Event(of, corev1.EventTypeWarning, reason, message)
+}
+
+func (r *reporter) note(of *corev1.ObjectReference, reason, message string) {
+	r.events.Event(of, corev1.EventTypeNormal, reason, message)
+}
