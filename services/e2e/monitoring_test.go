@@ -28,7 +28,9 @@ func TestAPI47MetricsPorts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for binary, want := range map[string]int{sandbox.Controller: 8082, sandbox.APIServer: 8083, sandbox.RepoServer: 8084, sandbox.AppSetController: 8087} {
+	for binary, want := range map[string]int{
+		sandbox.Controller: 8082, sandbox.APIServer: 8083, sandbox.RepoServer: 8084, sandbox.AppSetController: 8087, sandbox.Notifications: 9001,
+	} {
 		help, err := exec.CommandContext(t.Context(), filepath.Join(bin, binary), "--help").CombinedOutput()
 		if err != nil || !regexp.MustCompile(fmt.Sprintf(`--metrics-listen .*\(default ":%d"\)`, want)).Match(help) {
 			t.Errorf("%s does not default to port %d: %v\n%s", binary, want, err, help)
