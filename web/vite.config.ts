@@ -29,6 +29,8 @@ export default defineConfig({
     // The policy allows no data: font.
     assetsInlineLimit: 0,
     reportCompressedSize: false,
+    chunkSizeWarningLimit: 700,
+    rolldownOptions: { checks: { pluginTimings: false, moduleLevelDirective: false } },
   },
   server: { host: '127.0.0.1', proxy: { '/api/': server, '/auth/': server, '/terminal': server } },
   test: { include: ['src/**/*.test.ts'] },

@@ -37,7 +37,7 @@ type finding struct {
 func Explain(ctx context.Context, world World, app *v1alpha1.Application) (steps []*kedgepb.Step) {
 	for seen := map[string]bool{}; app != nil && !seen[application.Key(app)]; {
 		seen[application.Key(app)] = true
-		found := diagnose(world, app)
+		found := diagnose(world.App, app)
 		if found.reason == "" {
 			break
 		}
@@ -61,7 +61,7 @@ func Explain(ctx context.Context, world World, app *v1alpha1.Application) (steps
 	return steps
 }
 
-func diagnose(world World, app *v1alpha1.Application) finding {
+func diagnose(lookup func(key string) *v1alpha1.Application, app *v1alpha1.Application) finding {
 	status, condition := &app.Status, func(types ...string) string { return application.Condition(app, types...) }
 	synced, healthy := status.Sync.Status == v1alpha1.SyncStatusSynced, status.Health.Status == v1alpha1.HealthHealthy
 	state := status.OperationState
@@ -88,7 +88,7 @@ func diagnose(world World, app *v1alpha1.Application) finding {
 	case condition(application.ConditionDependency) != "":
 		return finding{reason: "Dependency", message: condition(application.ConditionDependency)}
 	case condition(application.ConditionSyncWaiting) != "":
-		return waiting(world, app, condition(application.ConditionSyncWaiting))
+		return waiting(lookup, app, condition(application.ConditionSyncWaiting))
 	case state != nil && (state.Phase == v1alpha1.OperationFailed || state.Phase == v1alpha1.OperationError):
 		return finding{reason: "SyncFailed", message: cmp.Or(condition(v1alpha1.ConditionSyncError), state.Message), object: failure(state)}
 	case condition(v1alpha1.ConditionSyncError) != "":
@@ -143,14 +143,14 @@ func failure(state *v1alpha1.OperationState) *resource.Key {
 	return nil
 }
 
-func waiting(world World, app *v1alpha1.Application, message string) finding {
+func waiting(lookup func(key string) *v1alpha1.Application, app *v1alpha1.Application, message string) finding {
 	found := finding{reason: "Waiting", message: message}
 	if !strings.Contains(message, "dependencies") {
 		return found
 	}
 	found.reason = "Dependency"
 	for _, key := range application.Dependencies(app) {
-		if other := world.App(key); other != nil && (other.Operation != nil || syncOf(other) != string(v1alpha1.SyncStatusSynced) || healthOf(other) != string(v1alpha1.HealthHealthy)) {
+		if other := lookup(key); other != nil && (other.Operation != nil || syncOf(other) != string(v1alpha1.SyncStatusSynced) || healthOf(other) != string(v1alpha1.HealthHealthy)) {
 			found.dependency = other
 			break
 		}

@@ -23,6 +23,7 @@ type Fleet struct {
 	Clusters *clusters.Registry
 
 	clusterNames map[v1alpha1.ApplicationDestination]string
+	byKey        map[string]*v1alpha1.Application
 }
 
 // cluster gives one name to a cluster, whether specs call it by that or by its address.
@@ -41,6 +42,33 @@ func (f *Fleet) cluster(app *v1alpha1.Application) string {
 		f.clusterNames[destination] = name
 	}
 	return name
+}
+
+// diagnose says what is the matter with an Application, as far as its own status tells.
+func (f *Fleet) diagnose(app *v1alpha1.Application) finding {
+	found := diagnose(f.app, app)
+	if found.reason == "Health" {
+		found.message = app.Status.Health.Message
+	}
+	return found
+}
+
+func (f *Fleet) app(key string) *v1alpha1.Application {
+	if f.byKey == nil {
+		f.byKey = make(map[string]*v1alpha1.Application, len(f.Apps))
+		for _, app := range f.Apps {
+			f.byKey[application.Key(app)] = app
+		}
+	}
+	return f.byKey[key]
+}
+
+// brief keeps a long error from swelling every page that lists its Application.
+func brief(message string) string {
+	if cut := fmt.Sprintf("%.300s", message); cut != message {
+		return cut + "…"
+	}
+	return message
 }
 
 func syncOf(app *v1alpha1.Application) string {

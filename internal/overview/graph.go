@@ -51,6 +51,13 @@ func (f *Fleet) Graph(lineage Lineage, focus string) *kedgepb.GetGraphResponse {
 	for _, app := range f.Apps {
 		node := add(v1alpha1.ApplicationKind, &app.ObjectMeta, application.Project(app))
 		node.Cluster, node.Sync, node.Health = f.cluster(app), syncOf(app), healthOf(app)
+		found := f.diagnose(app)
+		node.Message = brief(found.message)
+		if found.dependency != nil {
+			node.WaitsFor = appID(application.Key(found.dependency))
+		} else if key := found.object; found.reason == "Wave" && key.Group == v1alpha1.Group {
+			node.WaitsFor = key.Kind + "/" + key.Namespace + "/" + key.Name
+		}
 		for _, owner := range app.OwnerReferences {
 			if owner.Kind == v1alpha1.ApplicationSetKind {
 				edges = append(edges, &kedgepb.GraphEdge{From: owner.Kind + "/" + app.Namespace + "/" + owner.Name, To: node.GetId(), Type: generates})
@@ -68,6 +75,11 @@ func (f *Fleet) Graph(lineage Lineage, focus string) *kedgepb.GetGraphResponse {
 		kept := around(appID(focus), edges)
 		maps.DeleteFunc(nodes, func(id string, _ *kedgepb.GraphNode) bool { return !kept[id] })
 		edges = slices.DeleteFunc(edges, dangling)
+	}
+	for _, node := range nodes {
+		if nodes[node.GetWaitsFor()] == nil {
+			node.WaitsFor = ""
+		}
 	}
 	order := func(a, b *kedgepb.GraphEdge) int {
 		return cmp.Or(cmp.Compare(a.GetFrom(), b.GetFrom()), cmp.Compare(a.GetTo(), b.GetTo()), cmp.Compare(a.GetType(), b.GetType()))

@@ -249,3 +249,27 @@ func TestExplainNamesTheCause(t *testing.T) {
 		}
 	}
 }
+
+func TestProblemsComeFirstAndSayWhy(t *testing.T) {
+	f := fleet(
+		app(t, "a-fine", ""),
+		app(t, "b-drifted", `status: {sync: {status: OutOfSync}}`),
+		app(t, "c-waiting", `metadata: {annotations: {`+application.DependsOnAnnotation+`: e-down}},
+			status: {sync: {status: OutOfSync}, health: {status: Missing}, conditions: [{type: `+application.ConditionSyncWaiting+`, message: for its dependencies}]}`),
+		app(t, "d-broken", `status: {conditions: [{type: ComparisonError, message: `+strings.Repeat("é", 301)+`}]}`),
+		app(t, "e-down", `status: {health: {status: Degraded, message: a Pod crashes}}`))
+	page, err := f.Summaries(&kedgepb.ListSummariesRequest{Sort: "problems"})
+	if got := strings.Join(names(page), " "); err != nil || got != "e-down d-broken c-waiting b-drifted a-fine" {
+		t.Fatalf("got %s, %v", got, err)
+	}
+	for i, want := range map[int]string{0: "a Pod crashes", 1: strings.Repeat("é", 300) + "…", 2: "for its dependencies", 4: ""} {
+		if got := page.GetItems()[i]; got.GetMessage() != want {
+			t.Errorf("%s says %q, want %q", got.GetName(), got.GetMessage(), want)
+		}
+	}
+	for _, node := range f.Graph(Lineage{}, "").GetNodes() {
+		if want := map[string]string{"c-waiting": "Application/argocd/e-down"}[node.GetName()]; node.GetWaitsFor() != want {
+			t.Errorf("%s waits for %q, want %q", node.GetName(), node.GetWaitsFor(), want)
+		}
+	}
+}

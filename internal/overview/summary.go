@@ -38,8 +38,23 @@ var ranks = map[string]func(*row) string{
 	"namespace": func(r *row) string { return r.values[byNamespace] },
 	"sync":      func(r *row) string { return worstFirst[r.values[bySync]] },
 	"health":    func(r *row) string { return worstFirst[r.values[byHealth]] },
+	"problems":  problemRank,
 	"created":   func(r *row) string { return stamp(r.app.CreationTimestamp) },
 	"synced":    func(r *row) string { return operationStart(r.app) },
+}
+
+// problemRank puts first what is broken, then what needs a person, then the others by health and sync status.
+func problemRank(r *row) string {
+	urgency, state := "2", r.app.Status.OperationState
+	failed := state != nil && (state.Phase == v1alpha1.OperationFailed || state.Phase == v1alpha1.OperationError)
+	switch {
+	case r.values[byHealth] == string(v1alpha1.HealthDegraded):
+		urgency = "0"
+	case failed && r.values[bySync] != string(v1alpha1.SyncStatusSynced), application.AwaitedApproval(r.app) != "",
+		application.Condition(r.app, v1alpha1.ConditionInvalidSpecError, v1alpha1.ConditionComparisonError, v1alpha1.ConditionDeletionError) != "":
+		urgency = "1"
+	}
+	return urgency + worstFirst[r.values[byHealth]] + worstFirst[r.values[bySync]]
 }
 
 // position is a place in an order. As a page token it stays good while Applications come and go.
@@ -102,7 +117,9 @@ func (f *Fleet) Summaries(request *kedgepb.ListSummariesRequest) (*kedgepb.ListS
 		page.NextPageToken = base64.RawURLEncoding.EncodeToString(data)
 	}
 	for _, r := range ahead {
-		page.Items = append(page.Items, r.summary())
+		summary := r.summary()
+		summary.Message = brief(f.diagnose(r.app).message)
+		page.Items = append(page.Items, summary)
 	}
 	return page, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/kedge-cd/kedge/pkg/api/kedgepb"
 	"github.com/kedge-cd/kedge/pkg/api/versionpb"
 	appservice "github.com/kedge-cd/kedge/services/apiserver/internal/applications"
+	"github.com/kedge-cd/kedge/services/apiserver/internal/dashboard"
 	"github.com/kedge-cd/kedge/services/apiserver/internal/decisions"
 	"github.com/kedge-cd/kedge/services/apiserver/internal/version"
 )
@@ -28,7 +29,17 @@ func (s *server) register(ctx context.Context) (err error) {
 	s.port.Handle("GET /terminal", apps.Terminal(s.guard, s.port))
 	s.port.Handle("GET /api/badge", http.HandlerFunc(apps.ServeBadge))
 
+	s.port.Handle("/", dashboard.Handler(s.site))
+
 	return s.registerConfiguration()
+}
+
+func (s *server) site() dashboard.Site {
+	site := dashboard.Site{Path: s.port.CookiePath()}
+	if s.guard.Sessions.AllowsAnonymous() {
+		site.AnonymousNamespace = s.config.Namespace
+	}
+	return site
 }
 
 func postOnly(handler http.Handler) http.Handler {

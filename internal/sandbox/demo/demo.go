@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kedge-cd/kedge/deploy/crds"
 	"github.com/kedge-cd/kedge/internal/sandbox"
@@ -36,6 +37,8 @@ type demo struct {
 	git        *githost.Host
 	// served is the repository on the Git host that the user can push to, if there is one.
 	served *githost.Repo
+	// dashboard says where that is, and how to sign in.
+	dashboard string
 	// others has a command for each of the other clusters.
 	others []string
 	// kubectlDir is set if the user has no kubectl.
@@ -116,6 +119,12 @@ func run(ctx context.Context, example, root, repo, sso string, out io.Writer) er
 	if err := d.kedge.Start(ctx); err != nil {
 		return err
 	}
+	password, err := d.cluster.Client.CoreV1().Secrets(d.namespace).Get(ctx, "argocd-initial-admin-secret", metav1.GetOptions{})
+	if err != nil {
+		return fmt.Errorf("read the admin's password: %w", err)
+	}
+	d.dashboard = fmt.Sprintf("The dashboard is at %s\nSign in as admin, with the password %s\n", d.kedge.URL(), password.Data["password"])
+	d.say("\n%s", d.dashboard)
 	if d.sso {
 		if err := d.startSSO(ctx); err != nil {
 			return err
@@ -209,6 +218,7 @@ func (d *demo) serveExample() error {
 
 func (d *demo) instructions() string {
 	var out strings.Builder
+	out.WriteString(d.dashboard + "\n")
 	fmt.Fprintf(&out, "To use the cluster, in another terminal:\n\n  export KUBECONFIG=%s\n", shellQuote(d.kubeconfig))
 	if d.kubectlDir != "" {
 		fmt.Fprintf(&out, "  export PATH=%s:\"$PATH\"\n", shellQuote(d.kubectlDir))

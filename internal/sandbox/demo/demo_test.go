@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -66,7 +67,15 @@ func TestTheExampleAndItsTips(t *testing.T) {
 	cd := regexp.MustCompile(`  cd .*\n`).FindString(tips[0])
 	try := func(script string) { t.Helper(); shell(t, instructions, cd+"#"+script) }
 
-	login := regexp.MustCompile(`http://\S+/auth/login\S+`).FindString(instructions)
+	dashboard := regexp.MustCompile(`dashboard is at (\S+)\nSign in as admin, with the password (\S+)`).FindStringSubmatch(instructions)
+	request := must(http.NewRequestWithContext(t.Context(), http.MethodPost, dashboard[1]+"/api/v1/session",
+		strings.NewReader(`{"username": "admin", "password": "`+dashboard[2]+`"}`)))
+	request.Header.Set("Content-Type", "application/json")
+	reply, err := http.DefaultClient.Do(request)
+	if err != nil || reply.Body.Close() != nil || reply.StatusCode != http.StatusOK {
+		t.Errorf("the printed password does not sign in: %v, %v", reply, err)
+	}
+	login := dashboard[1] + "/auth/login?return_url=/api/v1/applications%3Ffields=items.metadata.name"
 	for user, seesAll := range map[sandbox.User]bool{sandbox.Operator: true, sandbox.Developer: false} {
 		page := must(browser.New(nil).SignIn(t.Context(), login, user.Email(), sandbox.UserPassword))
 		if !strings.Contains(page.Body, `"storefront"`) || strings.Contains(page.Body, `"ingress"`) != seesAll {

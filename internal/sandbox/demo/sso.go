@@ -36,14 +36,12 @@ func (d *demo) startSSO(ctx context.Context) error {
 }
 
 const ssoTips = `
-To sign in through Dex, open this in a browser. It leads to the Applications that the user may see:
-
-  %[1]s/auth/login?return_url=/api/v1/applications%%3Ffields=items.metadata.name
+To sign in through Dex, choose "Sign in with SSO" at %[1]s
 
   %[2]s is in %[3]s, and may do everything.
   %[4]s is in %[5]s, and sees only storefront and orders.
 
-The password of both is %[6]q. %[1]s/auth/logout signs out. With Argo CD's CLI:
+The password of both is %[6]q. With Argo CD's CLI:
 
   argocd login %[7]s --plaintext --sso
 

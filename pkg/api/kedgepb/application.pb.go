@@ -161,7 +161,9 @@ type Summary struct {
 	// Deletions wait for Approve.
 	NeedsApproval bool `protobuf:"varint,16,opt,name=needs_approval,json=needsApproval,proto3" json:"needs_approval,omitempty"`
 	// A rollback holds until Release.
-	Held          bool `protobuf:"varint,17,opt,name=held,proto3" json:"held,omitempty"`
+	Held bool `protobuf:"varint,17,opt,name=held,proto3" json:"held,omitempty"`
+	// What is the matter, as in the first step of Explain. It is empty if nothing is, or if health says it all.
+	Message       string `protobuf:"bytes,18,opt,name=message,proto3" json:"message,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -313,6 +315,13 @@ func (x *Summary) GetHeld() bool {
 		return x.Held
 	}
 	return false
+}
+
+func (x *Summary) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
 }
 
 type Source struct {
@@ -482,7 +491,7 @@ func (x *Counts) GetNamespaces() map[string]int32 {
 type ListSummariesRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Filter *Filter                `protobuf:"bytes,1,opt,name=filter,proto3" json:"filter,omitempty"`
-	// name (the default), project, cluster, namespace, sync, health, created or synced. A leading "-" reverses it.
+	// name (the default), project, cluster, namespace, sync, health, problems, created or synced. A leading "-" reverses it.
 	Sort string `protobuf:"bytes,2,opt,name=sort,proto3" json:"sort,omitempty"`
 	// 100 by default, and at most 1,000.
 	PageSize int32 `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
@@ -878,9 +887,13 @@ type GraphNode struct {
 	// Its sync-wave.
 	Wave int32 `protobuf:"varint,6,opt,name=wave,proto3" json:"wave,omitempty"`
 	// These three are an Application's.
-	Cluster       string `protobuf:"bytes,7,opt,name=cluster,proto3" json:"cluster,omitempty"`
-	Sync          string `protobuf:"bytes,8,opt,name=sync,proto3" json:"sync,omitempty"`
-	Health        string `protobuf:"bytes,9,opt,name=health,proto3" json:"health,omitempty"`
+	Cluster string `protobuf:"bytes,7,opt,name=cluster,proto3" json:"cluster,omitempty"`
+	Sync    string `protobuf:"bytes,8,opt,name=sync,proto3" json:"sync,omitempty"`
+	Health  string `protobuf:"bytes,9,opt,name=health,proto3" json:"health,omitempty"`
+	// As in a Summary.
+	Message string `protobuf:"bytes,10,opt,name=message,proto3" json:"message,omitempty"`
+	// The id of the child or the dependency that its sync waits for.
+	WaitsFor      string `protobuf:"bytes,11,opt,name=waits_for,json=waitsFor,proto3" json:"waits_for,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -974,6 +987,20 @@ func (x *GraphNode) GetSync() string {
 func (x *GraphNode) GetHealth() string {
 	if x != nil {
 		return x.Health
+	}
+	return ""
+}
+
+func (x *GraphNode) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *GraphNode) GetWaitsFor() string {
+	if x != nil {
+		return x.WaitsFor
 	}
 	return ""
 }
@@ -2025,7 +2052,7 @@ const file_kedge_v1_application_proto_rawDesc = "" +
 	"\x04sync\x18\x06 \x03(\tR\x04sync\x12\x16\n" +
 	"\x06health\x18\a \x03(\tR\x06health\x12\x14\n" +
 	"\x05repos\x18\b \x03(\tR\x05repos\x12%\n" +
-	"\x0eapp_namespaces\x18\t \x03(\tR\rappNamespaces\"\xe2\x04\n" +
+	"\x0eapp_namespaces\x18\t \x03(\tR\rappNamespaces\"\xfc\x04\n" +
 	"\aSummary\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
 	"\rapp_namespace\x18\x02 \x01(\tR\fappNamespace\x12\x18\n" +
@@ -2047,7 +2074,8 @@ const file_kedge_v1_application_proto_rawDesc = "" +
 	"conditions\x18\x0f \x03(\tR\n" +
 	"conditions\x12%\n" +
 	"\x0eneeds_approval\x18\x10 \x01(\bR\rneedsApproval\x12\x12\n" +
-	"\x04held\x18\x11 \x01(\bR\x04held\x1a9\n" +
+	"\x04held\x18\x11 \x01(\bR\x04held\x12\x18\n" +
+	"\amessage\x18\x12 \x01(\tR\amessage\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x8b\x01\n" +
@@ -2108,7 +2136,7 @@ const file_kedge_v1_application_proto_rawDesc = "" +
 	"\rapp_namespace\x18\x02 \x01(\tR\fappNamespace\"h\n" +
 	"\x10GetGraphResponse\x12)\n" +
 	"\x05nodes\x18\x01 \x03(\v2\x13.kedge.v1.GraphNodeR\x05nodes\x12)\n" +
-	"\x05edges\x18\x02 \x03(\v2\x13.kedge.v1.GraphEdgeR\x05edges\"\xdc\x01\n" +
+	"\x05edges\x18\x02 \x03(\v2\x13.kedge.v1.GraphEdgeR\x05edges\"\x93\x02\n" +
 	"\tGraphNode\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12#\n" +
@@ -2118,7 +2146,10 @@ const file_kedge_v1_application_proto_rawDesc = "" +
 	"\x04wave\x18\x06 \x01(\x05R\x04wave\x12\x18\n" +
 	"\acluster\x18\a \x01(\tR\acluster\x12\x12\n" +
 	"\x04sync\x18\b \x01(\tR\x04sync\x12\x16\n" +
-	"\x06health\x18\t \x01(\tR\x06health\"C\n" +
+	"\x06health\x18\t \x01(\tR\x06health\x12\x18\n" +
+	"\amessage\x18\n" +
+	" \x01(\tR\amessage\x12\x1b\n" +
+	"\twaits_for\x18\v \x01(\tR\bwaitsFor\"C\n" +
 	"\tGraphEdge\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +
 	"\x02to\x18\x02 \x01(\tR\x02to\x12\x12\n" +

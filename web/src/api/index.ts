@@ -1,7 +1,7 @@
 export { api, apiUrl, get, sessionEvents } from './client';
 export { useOutage } from './connection';
 export { ApiError, Code, isTransient, messageOf } from './error';
-export { baseUrl, cspNonce } from './page';
+export { anonymousNamespace, baseUrl, cspNonce } from './page';
 export { queryClient, useAction, useGet } from './queries';
 export { stream } from './stream';
 export type { GetPath, Message, Params, Reply, Schema } from './types';

@@ -1964,9 +1964,11 @@ export interface components {
             health?: string;
             id?: string;
             kind?: string;
+            message?: string;
             name?: string;
             project?: string;
             sync?: string;
+            waitsFor?: string;
             /** Format: int32 */
             wave?: number;
         };
@@ -2027,6 +2029,7 @@ export interface components {
             labels?: {
                 [key: string]: string;
             };
+            message?: string;
             name?: string;
             namespace?: string;
             needsApproval?: boolean;

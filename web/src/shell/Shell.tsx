@@ -1,14 +1,17 @@
 import { ActionIcon, Burger, Drawer, Group } from '@mantine/core';
 import { useDisclosure, useHotkeys } from '@mantine/hooks';
 import { Search } from 'lucide-react';
+import { lazy, Suspense } from 'react';
 import { Outlet, ScrollRestoration } from 'react-router';
 import { Banner, Outage } from './notices';
 import classes from './shell.module.css';
 import { Brand, Sidebar } from './Sidebar';
 
+const Palette = lazy(async () => ({ default: (await import('./Palette')).Palette }));
+
 export function Shell() {
   const [menuOpen, menu] = useDisclosure();
-  const [, palette] = useDisclosure();
+  const [paletteOpen, palette] = useDisclosure();
   useHotkeys([['mod+K', palette.toggle]], [], true);
   useHotkeys([['/', palette.open]]);
   return (
@@ -38,6 +41,7 @@ export function Shell() {
         <Outlet />
         <Banner position="bottom" />
       </main>
+      <Suspense>{paletteOpen && <Palette onClose={palette.close} />}</Suspense>
       <ScrollRestoration />
     </div>
   );

@@ -49,7 +49,14 @@ export const theme = createTheme({
 });
 
 export const variables: CSSVariablesResolver = () => ({
-  variables: {},
+  // For bars and lines, which need less contrast than text does.
+  variables: {
+    '--k-good-fill': '#22b07d',
+    '--k-bad-fill': '#e5484d',
+    '--k-warn-fill': '#f0a92b',
+    '--k-busy-fill': '#3c96ee',
+    '--k-calm-fill': '#8d97ab',
+  },
   light: {
     '--mantine-color-placeholder': '#6b7488',
     '--mantine-color-anchor': '#3b54d6',

@@ -33,3 +33,21 @@ export function useParam(name: string): [string, (value: string | undefined | nu
   const setParams = useSetParams();
   return [params.get(name) ?? '', useCallback((value) => setParams({ [name]: value }), [name, setParams])];
 }
+
+export const joinValues = (values: string[]) =>
+  values.map((value) => value.replace(/[%,]/g, encodeURIComponent)).join(',');
+
+/** Each value of a list is encoded once more, as in Argo CD's links. */
+export const splitValues = (list: string | null) =>
+  (list?.split(',') ?? []).filter(Boolean).map((value) => {
+    try {
+      return decodeURIComponent(value);
+    } catch {
+      return value;
+    }
+  });
+
+export function useListParam(name: string): [string[], (values: string[]) => void] {
+  const [list, setList] = useParam(name);
+  return [splitValues(list), (values) => setList(joinValues(values))];
+}

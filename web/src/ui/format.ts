@@ -26,3 +26,7 @@ export function webAddress(href: string | undefined): string | undefined {
   url.username = url.password = '';
   return ['http:', 'https:'].includes(url.protocol) ? url.href : undefined;
 }
+
+/** The API's "it waits for…" as a line of its own. Other text may begin with a name, and is left as it is. */
+export const sentence = (message: string) =>
+  message.replace(/^(it|its|the|a)\b(?= )/, (word) => word.charAt(0).toUpperCase() + word.slice(1));

@@ -13,10 +13,13 @@ import (
 
 func main() {
 	ctx, cache := context.Background(), tools.Cache{}
-	// Redis and OpenLDAP come first: they are the ones that may be out of reach.
+	// Redis, OpenLDAP and Chromium come first: they are the ones that may be out of reach.
 	_, err := cache.Redis(ctx)
 	if err == nil {
 		_, _, err = cache.Slapd(ctx)
+	}
+	if err == nil {
+		_, err = cache.Chromium(ctx)
 	}
 	if err == nil {
 		err = cache.Cluster(ctx)

@@ -1,0 +1,79 @@
+import '@xyflow/react/dist/style.css';
+import { Background, Controls, MarkerType, ReactFlow, type Edge, type Node } from '@xyflow/react';
+import { useMemo, useState } from 'react';
+import { Card, More } from './cards';
+import { trim, type Branch, type Graph } from './forest';
+import { cardSize, layOut } from './layout';
+import classes from './map.module.css';
+
+const nodeTypes = { card: Card, more: More };
+
+export function Canvas({ graph, roots, onlyTroubled }: { graph: Graph; roots: Branch[]; onlyTroubled: boolean }) {
+  const [opened, setOpened] = useState(new Map<string, number>());
+  const places = useMemo(
+    () => trim(roots, graph.nodes?.length ?? 0, opened, onlyTroubled),
+    [roots, graph, opened, onlyTroubled],
+  );
+  // A change of status alone needs no new layout.
+  const shape = JSON.stringify(places.map(({ id, parent }) => ({ id, parent })));
+  const positions = useMemo(() => layOut(JSON.parse(shape) as Parameters<typeof layOut>[0]), [shape]);
+
+  const { nodes, edges } = useMemo(() => {
+    const open = (parent = '') => setOpened((old) => new Map(old).set(parent, (old.get(parent) ?? 0) + 25));
+    const nodes = places.map((place): Node => ({
+      id: place.id,
+      position: positions.get(place.id)!,
+      ...cardSize,
+      measured: cardSize,
+      ...('branch' in place
+        ? { type: 'card', data: { branch: place.branch } }
+        : { type: 'more', data: { hidden: place.hidden, onOpen: () => open(place.parent) } }),
+    }));
+    const waitsFor = new Map(graph.nodes?.map((node) => [node.id, node.waitsFor]));
+    const edge = (source: string, target: string, dependency: boolean): Edge => {
+      const color =
+        waitsFor.get(source) === target ? 'var(--k-warn-fill)' : dependency ? 'var(--k-accent)' : 'var(--k-line)';
+      return {
+        id: `${source} ${target} ${dependency}`,
+        source,
+        target,
+        type: 'smoothstep',
+        sourceHandle: 'children',
+        targetHandle: dependency ? 'needed' : 'parent',
+        ariaLabel: `${source} ${dependency ? 'depends on' : 'is the parent of'} ${target}`,
+        zIndex: waitsFor.get(source) === target ? 1 : 0,
+        style: { stroke: color, strokeWidth: 1.5, strokeDasharray: dependency ? '5 4' : undefined },
+        markerEnd: dependency ? { type: MarkerType.ArrowClosed, color } : undefined,
+      };
+    };
+    const edges = [
+      ...places.flatMap(({ id, parent }) => (parent ? edge(parent, id, false) : [])),
+      ...(graph.edges ?? []).flatMap(({ from = '', to = '', type }) =>
+        type === 'dependsOn' && positions.has(from) && positions.has(to) ? edge(from, to, true) : [],
+      ),
+    ];
+    return { nodes, edges };
+  }, [places, positions, graph]);
+
+  return (
+    <div className={classes.canvas}>
+      <ReactFlow
+        nodes={nodes}
+        edges={edges}
+        nodeTypes={nodeTypes}
+        fitView
+        fitViewOptions={{ minZoom: 0.6, maxZoom: 1, padding: 0.06 }}
+        minZoom={0.1}
+        panOnScroll
+        nodesDraggable={false}
+        nodesConnectable={false}
+        nodesFocusable={false}
+        edgesFocusable={false}
+        elementsSelectable={false}
+      >
+        <Background gap={20} />
+        <Controls showInteractive={false} />
+      </ReactFlow>
+    </div>
+  );
+}
