@@ -37,7 +37,8 @@ export function forestOf({ nodes = [], edges = [] }: Graph): Branch[] {
       edges.filter((edge) => edge.type === type).map(({ from, to }) => [to, from]),
     ),
   );
-  const below = Map.groupBy(branches.values(), ({ id }) => parents.get(id));
+  const below = new Map<string | undefined, Branch[]>([...branches.keys(), undefined].map((id) => [id, []]));
+  branches.forEach((branch) => below.get(parents.get(branch.id))?.push(branch));
 
   const roots: Branch[] = [];
   const placed = new Set<Branch>();
