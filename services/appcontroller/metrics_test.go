@@ -25,7 +25,7 @@ func TestRequestsAreToldApartByTheirPath(t *testing.T) {
 		"POST /api/v1/namespaces":                                   "Create namespaces ",
 		"GET /apis/batch/v1/namespaces/shop/jobs":                   "List jobs shop",
 		"DELETE /k8s/clusters/c-1/apis/example.com/v1/widgets/some": "Delete widgets ",
-		"GET /version":                                              "Get  ",
+		"GET /version": "Get  ",
 	} {
 		method, path, _ := strings.Cut(request, " ")
 		if verb, resource, namespace := describeRequest(method, path); verb+" "+resource+" "+namespace != want {
