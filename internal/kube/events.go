@@ -11,8 +11,8 @@ import (
 )
 
 // Events returns a recorder that never blocks, and writes a component's Events until ctx ends.
-func Events(ctx context.Context, client kubernetes.Interface, component string) record.EventRecorder {
-	broadcaster := record.NewBroadcaster(record.WithContext(ctx))
+func Events(ctx context.Context, client kubernetes.Interface, component string, options ...record.BroadcasterOption) record.EventRecorder {
+	broadcaster := record.NewBroadcaster(append(options, record.WithContext(ctx))...)
 	broadcaster.StartRecordingToSink(&typedcorev1.EventSinkImpl{Interface: client.CoreV1().Events("")})
 	return broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: component})
 }

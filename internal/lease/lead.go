@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/tools/leaderelection/resourcelock"
 
 	"github.com/kedge-cd/kedge/internal/home"
+	"github.com/kedge-cd/kedge/internal/rival"
 )
 
 // Election picks the one replica of a service that works.
@@ -22,11 +23,30 @@ type Election struct {
 	Duration time.Duration
 	// Listening is a port that this process has bound, which lets it carry on at once after a crash.
 	Listening string
+	// Counterpart is the program of Argo CD that does this service's work.
+	Counterpart string
+	// Unopposed takes no Lease, which is safe only with one replica.
+	Unopposed bool
 }
 
-// Lead runs work whenever this replica leads, until ctx ends. The cluster that work is given starts no write once
-// the Lease has lapsed. The Lease is given up only after work has returned.
-func (e Election) Lead(ctx context.Context, cluster *home.Cluster, work func(context.Context, *home.Cluster) error) error {
+// Lead runs work whenever this replica leads and Argo CD does not run, until ctx ends. work must go on until its own
+// context ends. The cluster that it is given starts no write once the Lease has lapsed, and the Lease is given up
+// only after work has returned.
+func (e Election) Lead(ctx context.Context, cluster *home.Cluster, work func(context.Context, *home.Cluster)) error {
+	argoCD, err := rival.Watch(ctx, cluster.Live, cluster.Namespace, e.Counterpart)
+	if err != nil {
+		return err
+	}
+	return argoCD.Whenever(ctx, func(ctx context.Context) error {
+		if e.Unopposed {
+			work(ctx, cluster)
+			return nil
+		}
+		return e.stand(ctx, cluster, work)
+	})
+}
+
+func (e Election) stand(ctx context.Context, cluster *home.Cluster, work func(context.Context, *home.Cluster)) error {
 	place, err := PlaceOf(ctx, cluster.Config, e.Listening)
 	identity := place.String()
 	if err != nil || strings.HasSuffix(identity, ":0") {
@@ -39,7 +59,7 @@ func (e Election) Lead(ctx context.Context, cluster *home.Cluster, work func(con
 		}}
 		fenced, err := cluster.Fenced(lock.tenure.await)
 		if err == nil {
-			err = e.term(ctx, lock, func(ctx context.Context) error { return work(ctx, fenced) })
+			err = e.term(ctx, lock, func(ctx context.Context) { work(ctx, fenced) })
 		}
 		if err != nil {
 			return err
@@ -48,7 +68,7 @@ func (e Election) Lead(ctx context.Context, cluster *home.Cluster, work func(con
 	return nil
 }
 
-func (e Election) term(ctx context.Context, lock *timedLock, work func(context.Context) error) error {
+func (e Election) term(ctx context.Context, lock *timedLock, work func(context.Context)) error {
 	elected := make(chan context.Context, 1)
 	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
 		Lock: lock, LeaseDuration: e.Duration, RenewDeadline: e.Duration / 2, RetryPeriod: e.Duration / 10, ReleaseOnCancel: true,
@@ -68,10 +88,7 @@ func (e Election) term(ctx context.Context, lock *timedLock, work func(context.C
 		working, stop := context.WithCancel(ctx)
 		defer stop()
 		defer context.AfterFunc(term, stop)()
-		if err := work(working); working.Err() == nil {
-			return err
-		}
-		if ctx.Err() == nil {
+		if work(working); ctx.Err() == nil {
 			slog.Warn("this replica could not renew its Lease, and stands by", "lease", e.Name)
 		}
 		return nil
@@ -83,6 +100,14 @@ type timedLock struct {
 	resourcelock.Interface
 	duration time.Duration
 	tenure   tenure
+	// anothers is true if the last read showed another holder.
+	anothers bool
+}
+
+func (l *timedLock) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
+	record, raw, err := l.Interface.Get(ctx)
+	l.anothers = err == nil && record.HolderIdentity != l.Identity()
+	return record, raw, err
 }
 
 func (l *timedLock) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
@@ -95,12 +120,16 @@ func (l *timedLock) Update(ctx context.Context, record resourcelock.LeaderElecti
 
 func (l *timedLock) write(ctx context.Context, record resourcelock.LeaderElectionRecord, send func(context.Context, resourcelock.LeaderElectionRecord) error) error {
 	if record.HolderIdentity != l.Identity() {
-		l.tenure.end()
+		// It gives the Lease up after a lapse too, by when that may be another's.
+		if l.tenure.end(); l.anothers {
+			return nil
+		}
 		return send(ctx, record)
 	}
 	sent := time.Now()
 	err := send(ctx, record)
 	if err == nil {
+		l.anothers = false
 		l.tenure.extend(sent, l.duration)
 	}
 	return err

@@ -41,10 +41,14 @@ func New(server Server) *redis.Client {
 		// Redis is not trusted, so only a Sentinel may send the client to another address.
 		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
 	}
-	if server.Master != "" {
-		return redis.NewFailoverClient(options.Failover())
+	var client *redis.Client
+	if server.Master == "" {
+		client = redis.NewClient(options.Simple())
+	} else {
+		client = redis.NewFailoverClient(options.Failover())
 	}
-	return redis.NewClient(options.Simple())
+	client.AddHook(counting{})
+	return client
 }
 
 // logger is quiet because the library reports every failed dial. Callers report an outage once.

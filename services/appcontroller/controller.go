@@ -15,6 +15,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/appstore"
 	"github.com/kedge-cd/kedge/internal/lease"
 	"github.com/kedge-cd/kedge/internal/live"
+	"github.com/kedge-cd/kedge/internal/metrics"
 	"github.com/kedge-cd/kedge/internal/queue"
 	"github.com/kedge-cd/kedge/internal/revision"
 	"github.com/kedge-cd/kedge/internal/rpc/controllerconn"
@@ -69,8 +70,9 @@ func newController(ctx context.Context, config Config, local *rest.Config, home 
 	c.destinations = newDestinations(ctx, wake, team.replica.Fence, c.mirrorOpened)
 	c.revisions = revision.NewTracker(ctx, repo, c.revisionsChanged)
 	c.fleet = newFleet(wake)
-	c.passes = queue.New(ctx, laneWidth, c.reconcile)
-	c.calls = queue.New(ctx, laneWidth, func(ctx context.Context, next *call) { next.run(ctx) })
+	c.passes = queue.New(ctx, laneWidth, c.reconcile).Measured(report.monitor, "app_reconciliation_queue")
+	c.calls = queue.New(ctx, laneWidth, func(ctx context.Context, next *call) { next.run(ctx) }).Measured(report.monitor, "app_render_queue")
+	report.monitor.MustRegister(metrics.Collector(c.collect))
 	return c
 }
 
@@ -133,7 +135,7 @@ func (c *controller) adopt(snapshot *settings.Snapshot, all []*v1alpha1.AppProje
 func (c *controller) followApplications(ctx context.Context, p *policy) (stop func()) {
 	scope := appstore.Scope{
 		Admits: func(namespace string) bool { return namespace == c.config.Namespace || p.namespaces.Has(namespace) },
-		Report: live.LogFaults("cannot watch Applications"),
+		Report: c.report.watchingApplications(),
 		Listed: func() {
 			c.projects.appsListed()
 			c.census.complete()
@@ -250,11 +252,11 @@ func (c *controller) reconcile(ctx context.Context, key string) {
 	p := newPass(c, record, policy, mem)
 	err := p.catchUp(ctx)
 	if err == nil {
-		err = p.run(ctx)
+		err = p.run(c.report.meter.charging(ctx, key, p.app))
 		c.fleet.settle(key, mark, p.standing())
 		c.audiences.show(key, func() *view { return p.view(ctx) })
 	}
-	c.report.passEnded(p.began)
+	c.report.passEnded(p)
 	switch {
 	case ctx.Err() != nil:
 		// Cut short, as by a kill: only what is stored can be trusted.
@@ -285,6 +287,7 @@ func (c *controller) forget(key string) {
 	if mem := c.recall(key); mem != nil {
 		mem.setTimer(time.Time{}, nil)
 		mem.subscription.Close()
+		c.report.forget(key, mem)
 		c.destinations.release(key, mem.destination)
 		c.memories.Delete(key)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/clusters"
 	"github.com/kedge-cd/kedge/internal/compare"
 	"github.com/kedge-cd/kedge/internal/live"
+	"github.com/kedge-cd/kedge/internal/resource"
 	"github.com/kedge-cd/kedge/internal/revision"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
@@ -50,6 +51,8 @@ type pass struct {
 	began, next time.Time
 	// peerWaitSince is taken from the memory, and goes back only if this pass waits too.
 	peerWaitSince time.Time
+	// wantedElsewhere is who other replicas have said would deploy each object that they were asked about.
+	wantedElsewhere map[resource.Key][]string
 }
 
 func newPass(c *controller, record *appstore.Record, policy *policy, mem *memory) *pass {
@@ -175,7 +178,9 @@ func (p *pass) writer() (apply.Writer, error) {
 		}
 		user = account
 	}
-	return p.mem.destination.writer(user)
+	writer, err := p.mem.destination.writer(user)
+	writer.Begin = p.report.meter.beginWrite
+	return writer, err
 }
 
 // observe compares the spec's head with the cluster, and puts the outcome in the status.
@@ -271,7 +276,7 @@ func (p *pass) save(ctx context.Context) error {
 		return err
 	}
 	p.mem.attempt.remember(results)
-	p.report.changed(base.Application, saved.Application)
+	p.report.changed(base.Application, saved.Application, p.policy)
 	p.base, p.app.ObjectMeta, p.app.Operation = saved, saved.ObjectMeta, saved.Operation
 	p.app.Annotations = maps.Clone(saved.Annotations)
 	if _, asked := saved.Annotations[application.RefreshAnnotation]; !asked {

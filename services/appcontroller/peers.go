@@ -17,7 +17,6 @@ import (
 	"github.com/kedge-cd/kedge/internal/queue"
 	"github.com/kedge-cd/kedge/internal/resource"
 	"github.com/kedge-cd/kedge/internal/rpc/controllerv1"
-	"github.com/kedge-cd/kedge/internal/share"
 )
 
 // A status does not show whether its Application has seen the latest commit: one that a commit left alone is not
@@ -83,7 +82,7 @@ func (c *controller) ask(ctx context.Context, shares *lease.View, request *contr
 	defer cancel()
 	a := answer{settled: true, asked: time.Now(), edits: c.edits.Load()}
 	request.Table, request.ResourceVersion = shares.Version, c.apps.Newest()
-	if !shares.Steady || len(c.census.where(func(unit share.Unit) bool { return !shares.Assigned(unit) })) > 0 {
+	if !shares.Steady || c.unheld(shares) > 0 {
 		return answer{err: errMoving}
 	}
 	group, calls := errgroup.WithContext(ctx)
@@ -165,32 +164,54 @@ func (p *pass) contestedElsewhere(shares *lease.View, doomed []*live.Object, rep
 		*q = inquiry{}
 		return false
 	}
-	request := &controllerv1.SettleRequest{Repositories: repositories, Parent: parent, Server: p.cluster.Server}
-	for _, object := range doomed {
-		key := object.Key
+	// One answer serves the whole pass. A parent that stopped to ask again, with one child deleted and its
+	// successor not yet made, would seem settled.
+	if slices.ContainsFunc(doomed, func(object *live.Object) bool { _, asked := p.wantedElsewhere[object.Key]; return !asked }) &&
+		!p.askWhoWants(shares, doomed, &controllerv1.SettleRequest{Repositories: repositories, Parent: parent, Server: p.cluster.Server}) {
+		return true
+	}
+	// Its status is about to say so, and the object is then spared.
+	claimed := slices.ContainsFunc(doomed, func(object *live.Object) bool {
+		return !object.Deleting && slices.ContainsFunc(p.wantedElsewhere[object.Key], func(app string) bool { return p.inherits(app, object) })
+	})
+	if claimed {
+		p.askAgain(q, inquiryPause)
+	}
+	return claimed
+}
+
+// askWhoWants sets wantedElsewhere for all that this pass might delete, and reports whether it could.
+func (p *pass) askWhoWants(shares *lease.View, doomed []*live.Object, request *controllerv1.SettleRequest) bool {
+	q, mirror := &p.mem.beforeDeleting, p.mem.destination
+	unwanted := slices.DeleteFunc(mirror.Owned(p.policy.tracking.OwnerName(p.instance)), func(object *live.Object) bool {
+		return object.Deleting || slices.Contains(mirror.Wanters(object.Key), p.key)
+	})
+	keys := slices.Compact(slices.SortedFunc(slices.Values(keysOf(slices.Concat(unwanted, doomed))), resource.Key.Compare))
+	for _, key := range keys {
 		request.Objects = append(request.Objects, &controllerv1.Key{Group: key.Group, Kind: key.Kind, Namespace: key.Namespace, Name: key.Name})
 	}
 	patient := p.waitForPeers()
-	a, answered := p.inquire(q, shares, application.Digest(keysOf(doomed), p.heads.Revisions), request)
-	switch {
-	case !answered:
-		if q.fault != nil {
+	a, answered := p.inquire(q, shares, application.Digest(keys, p.heads.Revisions), request)
+	// A parent may have made or changed an Application at a replica that had answered already.
+	if answered && (time.Since(a.asked) > 2*peerWait || (patient && a.edits != p.edits.Load())) {
+		answered = false
+		p.askAgain(q, 0)
+	}
+	if !answered {
+		if p.mem.peerWaitSince = p.peerWaitSince; q.fault != nil {
 			p.note(application.ConditionPruneHeld, "nothing is deleted while "+q.fault.Error()+", since one of its Applications may want the object")
 		}
-	case slices.ContainsFunc(a.claims, func(claim *controllerv1.Claim) bool {
-		i := int(claim.GetObject())
-		return i < len(doomed) && !doomed[i].Deleting && p.inherits(claim.GetApplication(), doomed[i])
-	}):
-		// Its status is about to say so, and the object is then spared.
-		p.askAgain(q, inquiryPause)
-	case time.Since(a.asked) > 2*peerWait, patient && a.edits != p.edits.Load():
-		// A parent may have made or changed an Application at a replica that had answered already.
-		p.askAgain(q, 0)
-	default:
-		q.job, p.mem.peerWaitSince = nil, time.Time{}
 		return false
 	}
-	p.mem.peerWaitSince = p.peerWaitSince
+	q.job, p.mem.peerWaitSince, p.wantedElsewhere = nil, time.Time{}, make(map[resource.Key][]string, len(keys))
+	for _, key := range keys {
+		p.wantedElsewhere[key] = nil
+	}
+	for _, claim := range a.claims {
+		if i := int(claim.GetObject()); i < len(keys) {
+			p.wantedElsewhere[keys[i]] = append(p.wantedElsewhere[keys[i]], claim.GetApplication())
+		}
+	}
 	return true
 }
 

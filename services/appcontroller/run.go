@@ -34,6 +34,7 @@ type Config struct {
 	// ApplicationNamespaces and SyncTimeout, if set, win over argocd-cmd-params-cm.
 	ApplicationNamespaces []string
 	SyncTimeout           string
+	Metrics               MetricsOptions
 	// LeaseDuration is how long a replica can be silent before others take its work.
 	LeaseDuration time.Duration
 	// SplitAbove is the most Applications that a cluster can have and still go to one replica whole.
@@ -50,6 +51,11 @@ func Run(ctx context.Context, config Config) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	monitor, err := process.StartMonitor(ctx, config.MetricsListen)
+	if err != nil {
+		return err
+	}
+	defer monitor.Close()
 	cluster, err := home.Connect(ctx, config.ClusterOptions)
 	if err != nil {
 		return err
@@ -80,17 +86,15 @@ func Run(ctx context.Context, config Config) error {
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
-	registry := process.NewRegistry()
-	report := newReporter(kube.Events(ctx, fenced.Typed, "kedge-application-controller"), registry)
+	report := newReporter(kube.Events(ctx, fenced.Typed, "kedge-application-controller"), monitor, config.Metrics)
 	c := newController(ctx, config, cluster.Config, fenced.Live, repov1.NewRepoServiceClient(conn), report, team)
-	group.Go(func() error { return process.ServeMetrics(ctx, config.MetricsListen, registry) })
 	group.Go(func() error { return process.ServeGRPC(ctx, listener, newServer(ctx, c, material)) })
 	group.Go(func() error { return team.run(ctx, c) })
 	group.Go(func() error {
 		if config.Redis == "" {
 			slog.Info("running without Redis: syncs go on, and pushes arrive as refresh annotations or by polling")
 		}
-		push.Subscribe(ctx, config.RedisServer(), func(event push.Event) { c.revisions.Pushed(event.Keys) }, c.revisions.LookAll)
+		push.Subscribe(ctx, config.RedisServer(), c.revisions.Pushed, c.revisions.LookAll)
 		return nil
 	})
 	group.Go(func() error { c.run(ctx, cluster.Settings); return nil })

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/appstore"
+	"github.com/kedge-cd/kedge/internal/lease"
 	"github.com/kedge-cd/kedge/internal/live"
 	"github.com/kedge-cd/kedge/internal/operation"
 	"github.com/kedge-cd/kedge/internal/queue"
@@ -71,6 +72,11 @@ func (c *controller) recount(apps ...string) {
 			}
 		}
 	}
+}
+
+// unheld counts the Applications that no replica holds. To one that has no Lease, that is all.
+func (c *controller) unheld(shares *lease.View) int {
+	return len(c.census.where(func(unit share.Unit) bool { return !shares.Assigned(unit) }))
 }
 
 // Loads implements lease.Work.

@@ -1,6 +1,7 @@
 package appsetcontroller
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 
@@ -9,24 +10,40 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/tools/record"
 
+	"github.com/kedge-cd/kedge/internal/live"
+	"github.com/kedge-cd/kedge/internal/process"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
 // reporter tells the outside what happened, by events, metrics and the log. It never blocks.
 type reporter struct {
 	events      record.EventRecorder
-	passes      prometheus.Histogram
+	monitor     *process.Monitor
+	registry    prometheus.Registerer
+	passes      *prometheus.HistogramVec
 	generations prometheus.Counter
 	writes      *prometheus.CounterVec
 }
 
-func newReporter(events record.EventRecorder, registry prometheus.Registerer) *reporter {
+func newReporter(events record.EventRecorder, monitor *process.Monitor, registry prometheus.Registerer) *reporter {
 	metrics := promauto.With(registry)
+	monitor.SetReady(errors.New("AppProjects, Applications and ApplicationSets have not been listed yet"))
 	return &reporter{
 		events:      events,
-		passes:      metrics.NewHistogram(prometheus.HistogramOpts{Name: "kedge_appset_pass_seconds", Help: "Time of one pass over one ApplicationSet."}),
+		registry:    registry,
+		monitor:     monitor,
+		passes:      metrics.NewHistogramVec(prometheus.HistogramOpts{Name: "argocd_appset_reconcile", Help: "Seconds that a pass over an ApplicationSet took."}, []string{"namespace", "name"}),
 		generations: metrics.NewCounter(prometheus.CounterOpts{Name: "kedge_appset_generations_total", Help: "Times that a set's generators and template ran."}),
 		writes:      metrics.NewCounterVec(prometheus.CounterOpts{Name: "kedge_appset_writes_total", Help: "Changes made to Applications."}, []string{"change"}),
+	}
+}
+
+// watchingSets makes the Report of their watch, which begins last and decides readiness.
+func (r *reporter) watchingSets() func(error) {
+	log := live.LogFaults("cannot watch ApplicationSets")
+	return func(err error) {
+		log(err)
+		r.monitor.SetReady(err)
 	}
 }
 

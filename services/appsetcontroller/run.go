@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/kedge-cd/kedge/internal/codehost"
 	"github.com/kedge-cd/kedge/internal/generate/inputs"
 	"github.com/kedge-cd/kedge/internal/home"
@@ -35,6 +33,8 @@ type Config struct {
 	Params map[string]string
 	// LeaseDuration is how long the leader can be silent before another replica takes over.
 	LeaseDuration time.Duration
+	// MetricsLabels are the labels of sets that argocd_appset_labels shows.
+	MetricsLabels []string
 }
 
 // Run works until ctx ends.
@@ -44,6 +44,11 @@ func Run(ctx context.Context, config Config) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	monitor, err := process.StartMonitor(ctx, config.MetricsListen)
+	if err != nil {
+		return err
+	}
+	defer monitor.Close()
 	cluster, err := home.Connect(ctx, config.ClusterOptions)
 	if err != nil {
 		return err
@@ -60,29 +65,20 @@ func Run(ctx context.Context, config Config) error {
 	}
 	defer func() { _ = conn.Close() }()
 
-	group, ctx := errgroup.WithContext(ctx)
-	registry := process.NewRegistry()
-	argoCD, err := rival.Watch(ctx, cluster.Live, config.Namespace, rival.AppSetController)
-	if err != nil {
-		return err
+	// A replica that stands by is ready, or a rolling update would never end.
+	monitor.SetReady(nil)
+	election := lease.Election{
+		Name: name, Duration: config.LeaseDuration, Listening: config.MetricsListen, Counterpart: rival.AppSetController,
+		Unopposed: !paramsOf(config, cluster.Settings.Current()).flag("enable.leader.election", true),
 	}
-	work := func(ctx context.Context, cluster *home.Cluster) error {
+	return election.Lead(ctx, cluster, func(ctx context.Context, cluster *home.Cluster) {
+		registry, end := monitor.Term()
+		defer end()
 		clients := &inputs.Clients{
 			Repo: repov1.NewRepoServiceClient(conn), Kube: cluster.Typed, Dynamic: cluster.Dynamic, Hosts: codehost.New(), Namespace: config.Namespace,
 		}
-		c := newController(ctx, config, cluster.Live, clients, newReporter(kube.Events(ctx, cluster.Typed, name), registry))
+		c := newController(ctx, config, cluster.Live, clients, newReporter(kube.Events(ctx, cluster.Typed, name), monitor, registry))
 		go push.Subscribe(ctx, config.RedisServer(), c.pushed, c.expireAll)
 		c.run(ctx, cluster.Settings)
-		return nil
-	}
-	group.Go(func() error { return process.ServeMetrics(ctx, config.MetricsListen, registry) })
-	group.Go(func() error {
-		return argoCD.Whenever(ctx, func(ctx context.Context) error {
-			if !paramsOf(config, cluster.Settings.Current()).flag("enable.leader.election", true) {
-				return work(ctx, cluster)
-			}
-			return lease.Election{Name: name, Duration: config.LeaseDuration, Listening: config.MetricsListen}.Lead(ctx, cluster, work)
-		})
 	})
-	return group.Wait()
 }

@@ -97,6 +97,7 @@ func TestResourceCallsReachOnlyTheTree(t *testing.T) {
 		return code == http.StatusOK
 	})
 	e.Expect(value("made", "2"))
+	e.rest(dev, "GET /api/kedge/v1/policy/decision?resource=applications&action=update//ConfigMap/@NS@/made&object=default/web", "", 200, `"allowed":true`)
 
 	e.rest(dev, "GET"+at("resource/actions", "apps", "Deployment", "web"), "", 200, `"restart"`)
 	e.rest(dev, "POST"+at("resource/actions", "apps", "Deployment", "web"), "pause", 403)
@@ -236,6 +237,17 @@ func TestLogsAndTerminals(t *testing.T) {
 	e.Must(socket.WriteJSON(map[string]any{"operation": "resize", "cols": 80, "rows": 24}))
 	e.Must(socket.WriteJSON(map[string]any{"operation": "stdin", "data": "grüß\n"}))
 	shows("a said grüß")
+
+	e.Set("exec.enabled", "false")
+	shows("terminals are off")
+	if _, _, err := socket.ReadMessage(); !websocket.IsCloseError(err, websocket.CloseNormalClosure) {
+		t.Errorf("the terminal outlived exec.enabled: %v", err)
+	}
+	e.Set("exec.enabled", "true")
+	e.Eventually("terminals are on again", func() bool { socket, _ = dial("two", "a"); return socket != nil })
+	defer socket.Close()
+	e.Must(socket.SetReadDeadline(time.Now().Add(DefaultWithin)))
+	shows("$ ")
 
 	e.API().User(t, "dev", get)
 	shows("permission denied")

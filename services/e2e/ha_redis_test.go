@@ -56,10 +56,13 @@ func TestSyncsGoOnThroughRedisFaults(t *testing.T) {
 		e.Expect(value("other", fmt.Sprint(commits)))
 	}
 	caches := func(client *redis.Client) {
+		entries := func() int {
+			return len(slices.DeleteFunc(client.Keys(t.Context(), "kedge:cache:*").Val(), func(key string) bool { return strings.HasSuffix(key, ":probe") }))
+		}
 		e.Eventually("a render to be cached", func() bool {
-			before := client.DBSize(t.Context()).Val()
+			before := entries()
 			deploy()
-			return client.DBSize(t.Context()).Val() > before+1
+			return entries() > before
 		})
 	}
 	e.says("app", "completion of hook batch/Job")

@@ -89,7 +89,9 @@ func TestReplicasActAsOne(t *testing.T) {
 		if moved := c.ownerIs("pvc", "data", app); moved.GetUID() != uid || c.count("delete persistentvolumeclaims/data") > 0 {
 			c.t.Fatal("the claim was deleted")
 		}
-		c.Expect(fmt.Sprintf(`apps: {%s: Synced, %s: Synced, %s: Synced, %s: Synced}`, app, root, a, b))
+		for _, name := range []string{app, root, a, b} {
+			c.is(name, "Synced")
+		}
 	}
 
 	c.run("an object moves to a neighbour", func(c *crew) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kedge-cd/kedge/deploy/crds"
 	"github.com/kedge-cd/kedge/internal/sandbox"
@@ -34,8 +35,11 @@ type demo struct {
 	kubeconfig string
 	kedge      *sandbox.Kedge
 	git        *githost.Host
+	mail       *sandbox.Mailpit
 	// served is the repository on the Git host that the user can push to, if there is one.
 	served *githost.Repo
+	// dashboard says where that is, and how to sign in.
+	dashboard string
 	// others has a command for each of the other clusters.
 	others []string
 	// kubectlDir is set if the user has no kubectl.
@@ -116,10 +120,23 @@ func run(ctx context.Context, example, root, repo, sso string, out io.Writer) er
 	if err := d.kedge.Start(ctx); err != nil {
 		return err
 	}
+	password, err := d.cluster.Client.CoreV1().Secrets(d.namespace).Get(ctx, "argocd-initial-admin-secret", metav1.GetOptions{})
+	if err != nil {
+		return fmt.Errorf("read the admin's password: %w", err)
+	}
+	d.dashboard = fmt.Sprintf("The dashboard is at %s\nSign in as admin, with the password %s\n", d.kedge.URL(), password.Data["password"])
+	d.say("\n%s", d.dashboard)
 	if d.sso {
 		if err := d.startSSO(ctx); err != nil {
 			return err
 		}
+	}
+	if d.mail, err = sandbox.StartMailpit(ctx, d.logs()); err != nil {
+		return err
+	}
+	defer d.mail.Close()
+	if err := d.kedge.StartNotifications(ctx, d.mail, demoNotifications(d.kedge.URL())); err != nil {
+		return err
 	}
 	d.say("Applying %s. All else comes from Git.\n", filepath.Base(d.path))
 	if d.seed != "" {
@@ -137,6 +154,9 @@ func (d *demo) logs() string { return filepath.Join(d.dir, "kedge") }
 func (d *demo) startCluster(ctx context.Context) (bin string, err error) {
 	cache := tools.Cache{Progress: d.out}
 	if err := cache.Cluster(ctx); err != nil {
+		return "", err
+	}
+	if _, err := cache.Mailpit(ctx); err != nil {
 		return "", err
 	}
 	if d.sso {
@@ -209,6 +229,7 @@ func (d *demo) serveExample() error {
 
 func (d *demo) instructions() string {
 	var out strings.Builder
+	out.WriteString(d.dashboard + "\n")
 	fmt.Fprintf(&out, "To use the cluster, in another terminal:\n\n  export KUBECONFIG=%s\n", shellQuote(d.kubeconfig))
 	if d.kubectlDir != "" {
 		fmt.Fprintf(&out, "  export PATH=%s:\"$PATH\"\n", shellQuote(d.kubectlDir))
@@ -221,6 +242,7 @@ func (d *demo) instructions() string {
 		fmt.Fprintf(&out, "\nTo deploy a change, commit it in your clone, and push it to the demo alone:\n\n  git -C %s push %s HEAD\n",
 			shellQuote(clone), d.served.URL())
 	}
+	fmt.Fprintf(&out, mailTips, d.mail.URL)
 	if d.sso {
 		out.WriteString(d.ssoInstructions())
 	}

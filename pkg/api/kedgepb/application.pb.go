@@ -161,7 +161,9 @@ type Summary struct {
 	// Deletions wait for Approve.
 	NeedsApproval bool `protobuf:"varint,16,opt,name=needs_approval,json=needsApproval,proto3" json:"needs_approval,omitempty"`
 	// A rollback holds until Release.
-	Held          bool `protobuf:"varint,17,opt,name=held,proto3" json:"held,omitempty"`
+	Held bool `protobuf:"varint,17,opt,name=held,proto3" json:"held,omitempty"`
+	// What is the matter, as in the first step of Explain. It is empty if nothing is, or if health says it all.
+	Message       string `protobuf:"bytes,18,opt,name=message,proto3" json:"message,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -313,6 +315,13 @@ func (x *Summary) GetHeld() bool {
 		return x.Held
 	}
 	return false
+}
+
+func (x *Summary) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
 }
 
 type Source struct {
@@ -482,7 +491,7 @@ func (x *Counts) GetNamespaces() map[string]int32 {
 type ListSummariesRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Filter *Filter                `protobuf:"bytes,1,opt,name=filter,proto3" json:"filter,omitempty"`
-	// name (the default), project, cluster, namespace, sync, health, created or synced. A leading "-" reverses it.
+	// name (the default), project, cluster, namespace, sync, health, problems, created or synced. A leading "-" reverses it.
 	Sort string `protobuf:"bytes,2,opt,name=sort,proto3" json:"sort,omitempty"`
 	// 100 by default, and at most 1,000.
 	PageSize int32 `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
@@ -878,9 +887,13 @@ type GraphNode struct {
 	// Its sync-wave.
 	Wave int32 `protobuf:"varint,6,opt,name=wave,proto3" json:"wave,omitempty"`
 	// These three are an Application's.
-	Cluster       string `protobuf:"bytes,7,opt,name=cluster,proto3" json:"cluster,omitempty"`
-	Sync          string `protobuf:"bytes,8,opt,name=sync,proto3" json:"sync,omitempty"`
-	Health        string `protobuf:"bytes,9,opt,name=health,proto3" json:"health,omitempty"`
+	Cluster string `protobuf:"bytes,7,opt,name=cluster,proto3" json:"cluster,omitempty"`
+	Sync    string `protobuf:"bytes,8,opt,name=sync,proto3" json:"sync,omitempty"`
+	Health  string `protobuf:"bytes,9,opt,name=health,proto3" json:"health,omitempty"`
+	// As in a Summary.
+	Message string `protobuf:"bytes,10,opt,name=message,proto3" json:"message,omitempty"`
+	// The id of the child or the dependency that its sync waits for.
+	WaitsFor      string `protobuf:"bytes,11,opt,name=waits_for,json=waitsFor,proto3" json:"waits_for,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -974,6 +987,20 @@ func (x *GraphNode) GetSync() string {
 func (x *GraphNode) GetHealth() string {
 	if x != nil {
 		return x.Health
+	}
+	return ""
+}
+
+func (x *GraphNode) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *GraphNode) GetWaitsFor() string {
+	if x != nil {
+		return x.WaitsFor
 	}
 	return ""
 }
@@ -1247,6 +1274,223 @@ func (x *Step) GetHealth() string {
 	return ""
 }
 
+type CompareDeploymentsRequest struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Name         string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	AppNamespace string                 `protobuf:"bytes,2,opt,name=app_namespace,json=appNamespace,proto3" json:"app_namespace,omitempty"`
+	Project      string                 `protobuf:"bytes,3,opt,name=project,proto3" json:"project,omitempty"`
+	// The ids of two entries of status.history.
+	From          int64 `protobuf:"varint,4,opt,name=from,proto3" json:"from,omitempty"`
+	To            int64 `protobuf:"varint,5,opt,name=to,proto3" json:"to,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CompareDeploymentsRequest) Reset() {
+	*x = CompareDeploymentsRequest{}
+	mi := &file_kedge_v1_application_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CompareDeploymentsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CompareDeploymentsRequest) ProtoMessage() {}
+
+func (x *CompareDeploymentsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_kedge_v1_application_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CompareDeploymentsRequest.ProtoReflect.Descriptor instead.
+func (*CompareDeploymentsRequest) Descriptor() ([]byte, []int) {
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *CompareDeploymentsRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *CompareDeploymentsRequest) GetAppNamespace() string {
+	if x != nil {
+		return x.AppNamespace
+	}
+	return ""
+}
+
+func (x *CompareDeploymentsRequest) GetProject() string {
+	if x != nil {
+		return x.Project
+	}
+	return ""
+}
+
+func (x *CompareDeploymentsRequest) GetFrom() int64 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
+func (x *CompareDeploymentsRequest) GetTo() int64 {
+	if x != nil {
+		return x.To
+	}
+	return 0
+}
+
+type CompareDeploymentsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Only the objects that differ.
+	Changes []*ManifestChange `protobuf:"bytes,1,rep,name=changes,proto3" json:"changes,omitempty"`
+	// "group/kind/namespace/name" of every object that `to` has. A rollback with prune deletes the others.
+	Kept          []string `protobuf:"bytes,2,rep,name=kept,proto3" json:"kept,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CompareDeploymentsResponse) Reset() {
+	*x = CompareDeploymentsResponse{}
+	mi := &file_kedge_v1_application_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CompareDeploymentsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CompareDeploymentsResponse) ProtoMessage() {}
+
+func (x *CompareDeploymentsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_kedge_v1_application_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CompareDeploymentsResponse.ProtoReflect.Descriptor instead.
+func (*CompareDeploymentsResponse) Descriptor() ([]byte, []int) {
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *CompareDeploymentsResponse) GetChanges() []*ManifestChange {
+	if x != nil {
+		return x.Changes
+	}
+	return nil
+}
+
+func (x *CompareDeploymentsResponse) GetKept() []string {
+	if x != nil {
+		return x.Kept
+	}
+	return nil
+}
+
+type ManifestChange struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Group string                 `protobuf:"bytes,1,opt,name=group,proto3" json:"group,omitempty"`
+	Kind  string                 `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	// The manifest's or, if that has none, the destination's, whatever the kind's scope.
+	Namespace string `protobuf:"bytes,3,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Name      string `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`
+	// JSON, or "null" where that deployment lacks the object.
+	Before        string `protobuf:"bytes,5,opt,name=before,proto3" json:"before,omitempty"`
+	After         string `protobuf:"bytes,6,opt,name=after,proto3" json:"after,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ManifestChange) Reset() {
+	*x = ManifestChange{}
+	mi := &file_kedge_v1_application_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ManifestChange) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ManifestChange) ProtoMessage() {}
+
+func (x *ManifestChange) ProtoReflect() protoreflect.Message {
+	mi := &file_kedge_v1_application_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ManifestChange.ProtoReflect.Descriptor instead.
+func (*ManifestChange) Descriptor() ([]byte, []int) {
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *ManifestChange) GetGroup() string {
+	if x != nil {
+		return x.Group
+	}
+	return ""
+}
+
+func (x *ManifestChange) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *ManifestChange) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *ManifestChange) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ManifestChange) GetBefore() string {
+	if x != nil {
+		return x.Before
+	}
+	return ""
+}
+
+func (x *ManifestChange) GetAfter() string {
+	if x != nil {
+		return x.After
+	}
+	return ""
+}
+
 type ListVersionsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Filter        *Filter                `protobuf:"bytes,1,opt,name=filter,proto3" json:"filter,omitempty"`
@@ -1256,7 +1500,7 @@ type ListVersionsRequest struct {
 
 func (x *ListVersionsRequest) Reset() {
 	*x = ListVersionsRequest{}
-	mi := &file_kedge_v1_application_proto_msgTypes[15]
+	mi := &file_kedge_v1_application_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1268,7 +1512,7 @@ func (x *ListVersionsRequest) String() string {
 func (*ListVersionsRequest) ProtoMessage() {}
 
 func (x *ListVersionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_kedge_v1_application_proto_msgTypes[15]
+	mi := &file_kedge_v1_application_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1281,7 +1525,7 @@ func (x *ListVersionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListVersionsRequest.ProtoReflect.Descriptor instead.
 func (*ListVersionsRequest) Descriptor() ([]byte, []int) {
-	return file_kedge_v1_application_proto_rawDescGZIP(), []int{15}
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ListVersionsRequest) GetFilter() *Filter {
@@ -1303,7 +1547,7 @@ type ListVersionsResponse struct {
 
 func (x *ListVersionsResponse) Reset() {
 	*x = ListVersionsResponse{}
-	mi := &file_kedge_v1_application_proto_msgTypes[16]
+	mi := &file_kedge_v1_application_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1315,7 +1559,7 @@ func (x *ListVersionsResponse) String() string {
 func (*ListVersionsResponse) ProtoMessage() {}
 
 func (x *ListVersionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_kedge_v1_application_proto_msgTypes[16]
+	mi := &file_kedge_v1_application_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1328,7 +1572,7 @@ func (x *ListVersionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListVersionsResponse.ProtoReflect.Descriptor instead.
 func (*ListVersionsResponse) Descriptor() ([]byte, []int) {
-	return file_kedge_v1_application_proto_rawDescGZIP(), []int{16}
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ListVersionsResponse) GetComponents() []*Component {
@@ -1359,7 +1603,7 @@ type Component struct {
 
 func (x *Component) Reset() {
 	*x = Component{}
-	mi := &file_kedge_v1_application_proto_msgTypes[17]
+	mi := &file_kedge_v1_application_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1371,7 +1615,7 @@ func (x *Component) String() string {
 func (*Component) ProtoMessage() {}
 
 func (x *Component) ProtoReflect() protoreflect.Message {
-	mi := &file_kedge_v1_application_proto_msgTypes[17]
+	mi := &file_kedge_v1_application_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1384,7 +1628,7 @@ func (x *Component) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Component.ProtoReflect.Descriptor instead.
 func (*Component) Descriptor() ([]byte, []int) {
-	return file_kedge_v1_application_proto_rawDescGZIP(), []int{17}
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Component) GetType() string {
@@ -1420,7 +1664,7 @@ type Placement struct {
 
 func (x *Placement) Reset() {
 	*x = Placement{}
-	mi := &file_kedge_v1_application_proto_msgTypes[18]
+	mi := &file_kedge_v1_application_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1432,7 +1676,7 @@ func (x *Placement) String() string {
 func (*Placement) ProtoMessage() {}
 
 func (x *Placement) ProtoReflect() protoreflect.Message {
-	mi := &file_kedge_v1_application_proto_msgTypes[18]
+	mi := &file_kedge_v1_application_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1445,7 +1689,7 @@ func (x *Placement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Placement.ProtoReflect.Descriptor instead.
 func (*Placement) Descriptor() ([]byte, []int) {
-	return file_kedge_v1_application_proto_rawDescGZIP(), []int{18}
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Placement) GetCluster() string {
@@ -1482,7 +1726,7 @@ type ApproveRequest struct {
 
 func (x *ApproveRequest) Reset() {
 	*x = ApproveRequest{}
-	mi := &file_kedge_v1_application_proto_msgTypes[19]
+	mi := &file_kedge_v1_application_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1494,7 +1738,7 @@ func (x *ApproveRequest) String() string {
 func (*ApproveRequest) ProtoMessage() {}
 
 func (x *ApproveRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_kedge_v1_application_proto_msgTypes[19]
+	mi := &file_kedge_v1_application_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1507,7 +1751,7 @@ func (x *ApproveRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApproveRequest.ProtoReflect.Descriptor instead.
 func (*ApproveRequest) Descriptor() ([]byte, []int) {
-	return file_kedge_v1_application_proto_rawDescGZIP(), []int{19}
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ApproveRequest) GetName() string {
@@ -1546,7 +1790,7 @@ type ApproveResponse struct {
 
 func (x *ApproveResponse) Reset() {
 	*x = ApproveResponse{}
-	mi := &file_kedge_v1_application_proto_msgTypes[20]
+	mi := &file_kedge_v1_application_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1558,7 +1802,7 @@ func (x *ApproveResponse) String() string {
 func (*ApproveResponse) ProtoMessage() {}
 
 func (x *ApproveResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_kedge_v1_application_proto_msgTypes[20]
+	mi := &file_kedge_v1_application_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1571,7 +1815,7 @@ func (x *ApproveResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApproveResponse.ProtoReflect.Descriptor instead.
 func (*ApproveResponse) Descriptor() ([]byte, []int) {
-	return file_kedge_v1_application_proto_rawDescGZIP(), []int{20}
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{23}
 }
 
 type ReleaseRequest struct {
@@ -1585,7 +1829,7 @@ type ReleaseRequest struct {
 
 func (x *ReleaseRequest) Reset() {
 	*x = ReleaseRequest{}
-	mi := &file_kedge_v1_application_proto_msgTypes[21]
+	mi := &file_kedge_v1_application_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1597,7 +1841,7 @@ func (x *ReleaseRequest) String() string {
 func (*ReleaseRequest) ProtoMessage() {}
 
 func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_kedge_v1_application_proto_msgTypes[21]
+	mi := &file_kedge_v1_application_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1610,7 +1854,7 @@ func (x *ReleaseRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseRequest) Descriptor() ([]byte, []int) {
-	return file_kedge_v1_application_proto_rawDescGZIP(), []int{21}
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ReleaseRequest) GetName() string {
@@ -1642,7 +1886,7 @@ type ReleaseResponse struct {
 
 func (x *ReleaseResponse) Reset() {
 	*x = ReleaseResponse{}
-	mi := &file_kedge_v1_application_proto_msgTypes[22]
+	mi := &file_kedge_v1_application_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1654,7 +1898,7 @@ func (x *ReleaseResponse) String() string {
 func (*ReleaseResponse) ProtoMessage() {}
 
 func (x *ReleaseResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_kedge_v1_application_proto_msgTypes[22]
+	mi := &file_kedge_v1_application_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1667,7 +1911,7 @@ func (x *ReleaseResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseResponse.ProtoReflect.Descriptor instead.
 func (*ReleaseResponse) Descriptor() ([]byte, []int) {
-	return file_kedge_v1_application_proto_rawDescGZIP(), []int{22}
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{25}
 }
 
 type UpdateIfUnchangedRequest struct {
@@ -1686,7 +1930,7 @@ type UpdateIfUnchangedRequest struct {
 
 func (x *UpdateIfUnchangedRequest) Reset() {
 	*x = UpdateIfUnchangedRequest{}
-	mi := &file_kedge_v1_application_proto_msgTypes[23]
+	mi := &file_kedge_v1_application_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1698,7 +1942,7 @@ func (x *UpdateIfUnchangedRequest) String() string {
 func (*UpdateIfUnchangedRequest) ProtoMessage() {}
 
 func (x *UpdateIfUnchangedRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_kedge_v1_application_proto_msgTypes[23]
+	mi := &file_kedge_v1_application_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1711,7 +1955,7 @@ func (x *UpdateIfUnchangedRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateIfUnchangedRequest.ProtoReflect.Descriptor instead.
 func (*UpdateIfUnchangedRequest) Descriptor() ([]byte, []int) {
-	return file_kedge_v1_application_proto_rawDescGZIP(), []int{23}
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *UpdateIfUnchangedRequest) GetName() string {
@@ -1764,7 +2008,7 @@ type UpdateIfUnchangedResponse struct {
 
 func (x *UpdateIfUnchangedResponse) Reset() {
 	*x = UpdateIfUnchangedResponse{}
-	mi := &file_kedge_v1_application_proto_msgTypes[24]
+	mi := &file_kedge_v1_application_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1776,7 +2020,7 @@ func (x *UpdateIfUnchangedResponse) String() string {
 func (*UpdateIfUnchangedResponse) ProtoMessage() {}
 
 func (x *UpdateIfUnchangedResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_kedge_v1_application_proto_msgTypes[24]
+	mi := &file_kedge_v1_application_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1789,7 +2033,7 @@ func (x *UpdateIfUnchangedResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateIfUnchangedResponse.ProtoReflect.Descriptor instead.
 func (*UpdateIfUnchangedResponse) Descriptor() ([]byte, []int) {
-	return file_kedge_v1_application_proto_rawDescGZIP(), []int{24}
+	return file_kedge_v1_application_proto_rawDescGZIP(), []int{27}
 }
 
 var File_kedge_v1_application_proto protoreflect.FileDescriptor
@@ -1808,7 +2052,7 @@ const file_kedge_v1_application_proto_rawDesc = "" +
 	"\x04sync\x18\x06 \x03(\tR\x04sync\x12\x16\n" +
 	"\x06health\x18\a \x03(\tR\x06health\x12\x14\n" +
 	"\x05repos\x18\b \x03(\tR\x05repos\x12%\n" +
-	"\x0eapp_namespaces\x18\t \x03(\tR\rappNamespaces\"\xe2\x04\n" +
+	"\x0eapp_namespaces\x18\t \x03(\tR\rappNamespaces\"\xfc\x04\n" +
 	"\aSummary\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
 	"\rapp_namespace\x18\x02 \x01(\tR\fappNamespace\x12\x18\n" +
@@ -1830,7 +2074,8 @@ const file_kedge_v1_application_proto_rawDesc = "" +
 	"conditions\x18\x0f \x03(\tR\n" +
 	"conditions\x12%\n" +
 	"\x0eneeds_approval\x18\x10 \x01(\bR\rneedsApproval\x12\x12\n" +
-	"\x04held\x18\x11 \x01(\bR\x04held\x1a9\n" +
+	"\x04held\x18\x11 \x01(\bR\x04held\x12\x18\n" +
+	"\amessage\x18\x12 \x01(\tR\amessage\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x8b\x01\n" +
@@ -1891,7 +2136,7 @@ const file_kedge_v1_application_proto_rawDesc = "" +
 	"\rapp_namespace\x18\x02 \x01(\tR\fappNamespace\"h\n" +
 	"\x10GetGraphResponse\x12)\n" +
 	"\x05nodes\x18\x01 \x03(\v2\x13.kedge.v1.GraphNodeR\x05nodes\x12)\n" +
-	"\x05edges\x18\x02 \x03(\v2\x13.kedge.v1.GraphEdgeR\x05edges\"\xdc\x01\n" +
+	"\x05edges\x18\x02 \x03(\v2\x13.kedge.v1.GraphEdgeR\x05edges\"\x93\x02\n" +
 	"\tGraphNode\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12#\n" +
@@ -1901,7 +2146,10 @@ const file_kedge_v1_application_proto_rawDesc = "" +
 	"\x04wave\x18\x06 \x01(\x05R\x04wave\x12\x18\n" +
 	"\acluster\x18\a \x01(\tR\acluster\x12\x12\n" +
 	"\x04sync\x18\b \x01(\tR\x04sync\x12\x16\n" +
-	"\x06health\x18\t \x01(\tR\x06health\"C\n" +
+	"\x06health\x18\t \x01(\tR\x06health\x12\x18\n" +
+	"\amessage\x18\n" +
+	" \x01(\tR\amessage\x12\x1b\n" +
+	"\twaits_for\x18\v \x01(\tR\bwaitsFor\"C\n" +
 	"\tGraphEdge\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +
 	"\x02to\x18\x02 \x01(\tR\x02to\x12\x12\n" +
@@ -1920,7 +2168,23 @@ const file_kedge_v1_application_proto_rawDesc = "" +
 	"\x06reason\x18\x05 \x01(\tR\x06reason\x12\x18\n" +
 	"\amessage\x18\x06 \x01(\tR\amessage\x12\x12\n" +
 	"\x04sync\x18\a \x01(\tR\x04sync\x12\x16\n" +
-	"\x06health\x18\b \x01(\tR\x06health\"?\n" +
+	"\x06health\x18\b \x01(\tR\x06health\"\x92\x01\n" +
+	"\x19CompareDeploymentsRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
+	"\rapp_namespace\x18\x02 \x01(\tR\fappNamespace\x12\x18\n" +
+	"\aproject\x18\x03 \x01(\tR\aproject\x12\x12\n" +
+	"\x04from\x18\x04 \x01(\x03R\x04from\x12\x0e\n" +
+	"\x02to\x18\x05 \x01(\x03R\x02to\"d\n" +
+	"\x1aCompareDeploymentsResponse\x122\n" +
+	"\achanges\x18\x01 \x03(\v2\x18.kedge.v1.ManifestChangeR\achanges\x12\x12\n" +
+	"\x04kept\x18\x02 \x03(\tR\x04kept\"\x9a\x01\n" +
+	"\x0eManifestChange\x12\x14\n" +
+	"\x05group\x18\x01 \x01(\tR\x05group\x12\x12\n" +
+	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x1c\n" +
+	"\tnamespace\x18\x03 \x01(\tR\tnamespace\x12\x12\n" +
+	"\x04name\x18\x04 \x01(\tR\x04name\x12\x16\n" +
+	"\x06before\x18\x05 \x01(\tR\x06before\x12\x14\n" +
+	"\x05after\x18\x06 \x01(\tR\x05after\"?\n" +
 	"\x13ListVersionsRequest\x12(\n" +
 	"\x06filter\x18\x01 \x01(\v2\x10.kedge.v1.FilterR\x06filter\"g\n" +
 	"\x14ListVersionsResponse\x123\n" +
@@ -1957,12 +2221,13 @@ const file_kedge_v1_application_proto_rawDesc = "" +
 	"\vapplication\x18\x05 \x01(\v2I.github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.ApplicationR\vapplication\x12\x1f\n" +
 	"\vskip_render\x18\x06 \x01(\bR\n" +
 	"skipRender\"\x1b\n" +
-	"\x19UpdateIfUnchangedResponse2\xc1\a\n" +
+	"\x19UpdateIfUnchangedResponse2\xd6\b\n" +
 	"\x12ApplicationService\x12q\n" +
 	"\rListSummaries\x12\x1e.kedge.v1.ListSummariesRequest\x1a\x1f.kedge.v1.ListSummariesResponse\"\x1f\x82\xd3\xe4\x93\x02\x19\x12\x17/api/kedge/v1/summaries\x12}\n" +
 	"\x0eWatchSummaries\x12\x1f.kedge.v1.WatchSummariesRequest\x1a .kedge.v1.WatchSummariesResponse\"&\x82\xd3\xe4\x93\x02 \x12\x1e/api/kedge/v1/stream/summaries0\x01\x12^\n" +
 	"\bGetGraph\x12\x19.kedge.v1.GetGraphRequest\x1a\x1a.kedge.v1.GetGraphResponse\"\x1b\x82\xd3\xe4\x93\x02\x15\x12\x13/api/kedge/v1/graph\x12q\n" +
-	"\aExplain\x12\x18.kedge.v1.ExplainRequest\x1a\x19.kedge.v1.ExplainResponse\"1\x82\xd3\xe4\x93\x02+\x12)/api/kedge/v1/applications/{name}/explain\x12m\n" +
+	"\aExplain\x12\x18.kedge.v1.ExplainRequest\x1a\x19.kedge.v1.ExplainResponse\"1\x82\xd3\xe4\x93\x02+\x12)/api/kedge/v1/applications/{name}/explain\x12\x92\x01\n" +
+	"\x12CompareDeployments\x12#.kedge.v1.CompareDeploymentsRequest\x1a$.kedge.v1.CompareDeploymentsResponse\"1\x82\xd3\xe4\x93\x02+\x12)/api/kedge/v1/applications/{name}/compare\x12m\n" +
 	"\fListVersions\x12\x1d.kedge.v1.ListVersionsRequest\x1a\x1e.kedge.v1.ListVersionsResponse\"\x1e\x82\xd3\xe4\x93\x02\x18\x12\x16/api/kedge/v1/versions\x12t\n" +
 	"\aApprove\x12\x18.kedge.v1.ApproveRequest\x1a\x19.kedge.v1.ApproveResponse\"4\x82\xd3\xe4\x93\x02.:\x01*\")/api/kedge/v1/applications/{name}/approve\x12t\n" +
 	"\aRelease\x12\x18.kedge.v1.ReleaseRequest\x1a\x19.kedge.v1.ReleaseResponse\"4\x82\xd3\xe4\x93\x02.:\x01*\")/api/kedge/v1/applications/{name}/release\x12\x8a\x01\n" +
@@ -1980,49 +2245,52 @@ func file_kedge_v1_application_proto_rawDescGZIP() []byte {
 	return file_kedge_v1_application_proto_rawDescData
 }
 
-var file_kedge_v1_application_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
+var file_kedge_v1_application_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
 var file_kedge_v1_application_proto_goTypes = []any{
-	(*Filter)(nil),                    // 0: kedge.v1.Filter
-	(*Summary)(nil),                   // 1: kedge.v1.Summary
-	(*Source)(nil),                    // 2: kedge.v1.Source
-	(*Counts)(nil),                    // 3: kedge.v1.Counts
-	(*ListSummariesRequest)(nil),      // 4: kedge.v1.ListSummariesRequest
-	(*ListSummariesResponse)(nil),     // 5: kedge.v1.ListSummariesResponse
-	(*WatchSummariesRequest)(nil),     // 6: kedge.v1.WatchSummariesRequest
-	(*WatchSummariesResponse)(nil),    // 7: kedge.v1.WatchSummariesResponse
-	(*GetGraphRequest)(nil),           // 8: kedge.v1.GetGraphRequest
-	(*GetGraphResponse)(nil),          // 9: kedge.v1.GetGraphResponse
-	(*GraphNode)(nil),                 // 10: kedge.v1.GraphNode
-	(*GraphEdge)(nil),                 // 11: kedge.v1.GraphEdge
-	(*ExplainRequest)(nil),            // 12: kedge.v1.ExplainRequest
-	(*ExplainResponse)(nil),           // 13: kedge.v1.ExplainResponse
-	(*Step)(nil),                      // 14: kedge.v1.Step
-	(*ListVersionsRequest)(nil),       // 15: kedge.v1.ListVersionsRequest
-	(*ListVersionsResponse)(nil),      // 16: kedge.v1.ListVersionsResponse
-	(*Component)(nil),                 // 17: kedge.v1.Component
-	(*Placement)(nil),                 // 18: kedge.v1.Placement
-	(*ApproveRequest)(nil),            // 19: kedge.v1.ApproveRequest
-	(*ApproveResponse)(nil),           // 20: kedge.v1.ApproveResponse
-	(*ReleaseRequest)(nil),            // 21: kedge.v1.ReleaseRequest
-	(*ReleaseResponse)(nil),           // 22: kedge.v1.ReleaseResponse
-	(*UpdateIfUnchangedRequest)(nil),  // 23: kedge.v1.UpdateIfUnchangedRequest
-	(*UpdateIfUnchangedResponse)(nil), // 24: kedge.v1.UpdateIfUnchangedResponse
-	nil,                               // 25: kedge.v1.Summary.LabelsEntry
-	nil,                               // 26: kedge.v1.Counts.SyncEntry
-	nil,                               // 27: kedge.v1.Counts.HealthEntry
-	nil,                               // 28: kedge.v1.Counts.ProjectsEntry
-	nil,                               // 29: kedge.v1.Counts.ClustersEntry
-	nil,                               // 30: kedge.v1.Counts.NamespacesEntry
-	(*v1alpha1pb.Application)(nil),    // 31: github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.Application
+	(*Filter)(nil),                     // 0: kedge.v1.Filter
+	(*Summary)(nil),                    // 1: kedge.v1.Summary
+	(*Source)(nil),                     // 2: kedge.v1.Source
+	(*Counts)(nil),                     // 3: kedge.v1.Counts
+	(*ListSummariesRequest)(nil),       // 4: kedge.v1.ListSummariesRequest
+	(*ListSummariesResponse)(nil),      // 5: kedge.v1.ListSummariesResponse
+	(*WatchSummariesRequest)(nil),      // 6: kedge.v1.WatchSummariesRequest
+	(*WatchSummariesResponse)(nil),     // 7: kedge.v1.WatchSummariesResponse
+	(*GetGraphRequest)(nil),            // 8: kedge.v1.GetGraphRequest
+	(*GetGraphResponse)(nil),           // 9: kedge.v1.GetGraphResponse
+	(*GraphNode)(nil),                  // 10: kedge.v1.GraphNode
+	(*GraphEdge)(nil),                  // 11: kedge.v1.GraphEdge
+	(*ExplainRequest)(nil),             // 12: kedge.v1.ExplainRequest
+	(*ExplainResponse)(nil),            // 13: kedge.v1.ExplainResponse
+	(*Step)(nil),                       // 14: kedge.v1.Step
+	(*CompareDeploymentsRequest)(nil),  // 15: kedge.v1.CompareDeploymentsRequest
+	(*CompareDeploymentsResponse)(nil), // 16: kedge.v1.CompareDeploymentsResponse
+	(*ManifestChange)(nil),             // 17: kedge.v1.ManifestChange
+	(*ListVersionsRequest)(nil),        // 18: kedge.v1.ListVersionsRequest
+	(*ListVersionsResponse)(nil),       // 19: kedge.v1.ListVersionsResponse
+	(*Component)(nil),                  // 20: kedge.v1.Component
+	(*Placement)(nil),                  // 21: kedge.v1.Placement
+	(*ApproveRequest)(nil),             // 22: kedge.v1.ApproveRequest
+	(*ApproveResponse)(nil),            // 23: kedge.v1.ApproveResponse
+	(*ReleaseRequest)(nil),             // 24: kedge.v1.ReleaseRequest
+	(*ReleaseResponse)(nil),            // 25: kedge.v1.ReleaseResponse
+	(*UpdateIfUnchangedRequest)(nil),   // 26: kedge.v1.UpdateIfUnchangedRequest
+	(*UpdateIfUnchangedResponse)(nil),  // 27: kedge.v1.UpdateIfUnchangedResponse
+	nil,                                // 28: kedge.v1.Summary.LabelsEntry
+	nil,                                // 29: kedge.v1.Counts.SyncEntry
+	nil,                                // 30: kedge.v1.Counts.HealthEntry
+	nil,                                // 31: kedge.v1.Counts.ProjectsEntry
+	nil,                                // 32: kedge.v1.Counts.ClustersEntry
+	nil,                                // 33: kedge.v1.Counts.NamespacesEntry
+	(*v1alpha1pb.Application)(nil),     // 34: github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.Application
 }
 var file_kedge_v1_application_proto_depIdxs = []int32{
 	2,  // 0: kedge.v1.Summary.sources:type_name -> kedge.v1.Source
-	25, // 1: kedge.v1.Summary.labels:type_name -> kedge.v1.Summary.LabelsEntry
-	26, // 2: kedge.v1.Counts.sync:type_name -> kedge.v1.Counts.SyncEntry
-	27, // 3: kedge.v1.Counts.health:type_name -> kedge.v1.Counts.HealthEntry
-	28, // 4: kedge.v1.Counts.projects:type_name -> kedge.v1.Counts.ProjectsEntry
-	29, // 5: kedge.v1.Counts.clusters:type_name -> kedge.v1.Counts.ClustersEntry
-	30, // 6: kedge.v1.Counts.namespaces:type_name -> kedge.v1.Counts.NamespacesEntry
+	28, // 1: kedge.v1.Summary.labels:type_name -> kedge.v1.Summary.LabelsEntry
+	29, // 2: kedge.v1.Counts.sync:type_name -> kedge.v1.Counts.SyncEntry
+	30, // 3: kedge.v1.Counts.health:type_name -> kedge.v1.Counts.HealthEntry
+	31, // 4: kedge.v1.Counts.projects:type_name -> kedge.v1.Counts.ProjectsEntry
+	32, // 5: kedge.v1.Counts.clusters:type_name -> kedge.v1.Counts.ClustersEntry
+	33, // 6: kedge.v1.Counts.namespaces:type_name -> kedge.v1.Counts.NamespacesEntry
 	0,  // 7: kedge.v1.ListSummariesRequest.filter:type_name -> kedge.v1.Filter
 	1,  // 8: kedge.v1.ListSummariesResponse.items:type_name -> kedge.v1.Summary
 	3,  // 9: kedge.v1.ListSummariesResponse.counts:type_name -> kedge.v1.Counts
@@ -2032,32 +2300,35 @@ var file_kedge_v1_application_proto_depIdxs = []int32{
 	10, // 13: kedge.v1.GetGraphResponse.nodes:type_name -> kedge.v1.GraphNode
 	11, // 14: kedge.v1.GetGraphResponse.edges:type_name -> kedge.v1.GraphEdge
 	14, // 15: kedge.v1.ExplainResponse.steps:type_name -> kedge.v1.Step
-	0,  // 16: kedge.v1.ListVersionsRequest.filter:type_name -> kedge.v1.Filter
-	17, // 17: kedge.v1.ListVersionsResponse.components:type_name -> kedge.v1.Component
-	18, // 18: kedge.v1.Component.placements:type_name -> kedge.v1.Placement
-	31, // 19: kedge.v1.UpdateIfUnchangedRequest.original:type_name -> github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.Application
-	31, // 20: kedge.v1.UpdateIfUnchangedRequest.application:type_name -> github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.Application
-	4,  // 21: kedge.v1.ApplicationService.ListSummaries:input_type -> kedge.v1.ListSummariesRequest
-	6,  // 22: kedge.v1.ApplicationService.WatchSummaries:input_type -> kedge.v1.WatchSummariesRequest
-	8,  // 23: kedge.v1.ApplicationService.GetGraph:input_type -> kedge.v1.GetGraphRequest
-	12, // 24: kedge.v1.ApplicationService.Explain:input_type -> kedge.v1.ExplainRequest
-	15, // 25: kedge.v1.ApplicationService.ListVersions:input_type -> kedge.v1.ListVersionsRequest
-	19, // 26: kedge.v1.ApplicationService.Approve:input_type -> kedge.v1.ApproveRequest
-	21, // 27: kedge.v1.ApplicationService.Release:input_type -> kedge.v1.ReleaseRequest
-	23, // 28: kedge.v1.ApplicationService.UpdateIfUnchanged:input_type -> kedge.v1.UpdateIfUnchangedRequest
-	5,  // 29: kedge.v1.ApplicationService.ListSummaries:output_type -> kedge.v1.ListSummariesResponse
-	7,  // 30: kedge.v1.ApplicationService.WatchSummaries:output_type -> kedge.v1.WatchSummariesResponse
-	9,  // 31: kedge.v1.ApplicationService.GetGraph:output_type -> kedge.v1.GetGraphResponse
-	13, // 32: kedge.v1.ApplicationService.Explain:output_type -> kedge.v1.ExplainResponse
-	16, // 33: kedge.v1.ApplicationService.ListVersions:output_type -> kedge.v1.ListVersionsResponse
-	20, // 34: kedge.v1.ApplicationService.Approve:output_type -> kedge.v1.ApproveResponse
-	22, // 35: kedge.v1.ApplicationService.Release:output_type -> kedge.v1.ReleaseResponse
-	24, // 36: kedge.v1.ApplicationService.UpdateIfUnchanged:output_type -> kedge.v1.UpdateIfUnchangedResponse
-	29, // [29:37] is the sub-list for method output_type
-	21, // [21:29] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	17, // 16: kedge.v1.CompareDeploymentsResponse.changes:type_name -> kedge.v1.ManifestChange
+	0,  // 17: kedge.v1.ListVersionsRequest.filter:type_name -> kedge.v1.Filter
+	20, // 18: kedge.v1.ListVersionsResponse.components:type_name -> kedge.v1.Component
+	21, // 19: kedge.v1.Component.placements:type_name -> kedge.v1.Placement
+	34, // 20: kedge.v1.UpdateIfUnchangedRequest.original:type_name -> github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.Application
+	34, // 21: kedge.v1.UpdateIfUnchangedRequest.application:type_name -> github.com.argoproj.argo_cd.v3.pkg.apis.application.v1alpha1.Application
+	4,  // 22: kedge.v1.ApplicationService.ListSummaries:input_type -> kedge.v1.ListSummariesRequest
+	6,  // 23: kedge.v1.ApplicationService.WatchSummaries:input_type -> kedge.v1.WatchSummariesRequest
+	8,  // 24: kedge.v1.ApplicationService.GetGraph:input_type -> kedge.v1.GetGraphRequest
+	12, // 25: kedge.v1.ApplicationService.Explain:input_type -> kedge.v1.ExplainRequest
+	15, // 26: kedge.v1.ApplicationService.CompareDeployments:input_type -> kedge.v1.CompareDeploymentsRequest
+	18, // 27: kedge.v1.ApplicationService.ListVersions:input_type -> kedge.v1.ListVersionsRequest
+	22, // 28: kedge.v1.ApplicationService.Approve:input_type -> kedge.v1.ApproveRequest
+	24, // 29: kedge.v1.ApplicationService.Release:input_type -> kedge.v1.ReleaseRequest
+	26, // 30: kedge.v1.ApplicationService.UpdateIfUnchanged:input_type -> kedge.v1.UpdateIfUnchangedRequest
+	5,  // 31: kedge.v1.ApplicationService.ListSummaries:output_type -> kedge.v1.ListSummariesResponse
+	7,  // 32: kedge.v1.ApplicationService.WatchSummaries:output_type -> kedge.v1.WatchSummariesResponse
+	9,  // 33: kedge.v1.ApplicationService.GetGraph:output_type -> kedge.v1.GetGraphResponse
+	13, // 34: kedge.v1.ApplicationService.Explain:output_type -> kedge.v1.ExplainResponse
+	16, // 35: kedge.v1.ApplicationService.CompareDeployments:output_type -> kedge.v1.CompareDeploymentsResponse
+	19, // 36: kedge.v1.ApplicationService.ListVersions:output_type -> kedge.v1.ListVersionsResponse
+	23, // 37: kedge.v1.ApplicationService.Approve:output_type -> kedge.v1.ApproveResponse
+	25, // 38: kedge.v1.ApplicationService.Release:output_type -> kedge.v1.ReleaseResponse
+	27, // 39: kedge.v1.ApplicationService.UpdateIfUnchanged:output_type -> kedge.v1.UpdateIfUnchangedResponse
+	31, // [31:40] is the sub-list for method output_type
+	22, // [22:31] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_kedge_v1_application_proto_init() }
@@ -2071,7 +2342,7 @@ func file_kedge_v1_application_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_kedge_v1_application_proto_rawDesc), len(file_kedge_v1_application_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   31,
+			NumMessages:   34,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

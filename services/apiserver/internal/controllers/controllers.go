@@ -45,9 +45,9 @@ func (f *Finder) Call(ctx context.Context, app *v1alpha1.Application, call func(
 	for {
 		began := time.Now()
 		away, err := f.try(ctx, app, call)
-		if time.Since(began) > grace && away == moved {
-			// A stream that has run for long is owed the whole wait.
-			deadline = time.Now().Add(grace)
+		if away == moved {
+			// The time for which a stream has run was no wait.
+			deadline = deadline.Add(time.Since(began))
 		}
 		if away == present || time.Now().After(deadline) {
 			return err
