@@ -1,4 +1,4 @@
-// Command kedge is the command line: plan, render and check, which need no server.
+// Command kedge is the command line: a client of the API, and the commands that need no server.
 package main
 
 import (

@@ -9,12 +9,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kedge-cd/kedge/internal/check"
+	"github.com/kedge-cd/kedge/internal/cli/command"
 )
 
 type checkCommand struct {
 	workspace    workspaceFlags
 	options      check.Options
-	color        colorMode
+	color        command.ColorMode
 	base, output string
 	strict, list bool
 }
@@ -34,7 +35,7 @@ It exits 0 if there are only warnings, 1 if there are errors, and 2 if a check c
 		RunE: c.run,
 	}
 	c.workspace.bind(cmd)
-	c.color.bind(cmd)
+	c.color.Bind(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&c.base, "base", "", "report only on what has changed since this `REVISION`, and on what the change breaks")
 	flags.StringVarP(&c.output, "output", "o", "text", "the `FORMAT`: text, json, sarif or github")
@@ -59,7 +60,7 @@ func (c *checkCommand) run(cmd *cobra.Command, roots []string) error {
 		return listRules(out)
 	}
 	write := map[string]func(*check.Report, io.Writer) error{
-		"text":   func(r *check.Report, w io.Writer) error { return r.WriteText(w, c.color.on(w)) },
+		"text":   func(r *check.Report, w io.Writer) error { return r.WriteText(w, c.color.On(w)) },
 		"json":   (*check.Report).WriteJSON,
 		"sarif":  (*check.Report).WriteSARIF,
 		"github": (*check.Report).WriteGitHub,

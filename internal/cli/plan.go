@@ -9,13 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kedge-cd/kedge/internal/cli/command"
 	"github.com/kedge-cd/kedge/internal/plan"
 )
 
 type planCommand struct {
 	workspaceFlags
 	base, output string
-	color        colorMode
+	color        command.ColorMode
 	maxBytes     int
 	strict       bool
 }
@@ -41,7 +42,7 @@ It exits with 0 for no change, 1 for changes and 2 for an error.`,
 		RunE: c.run,
 	}
 	c.bind(cmd)
-	c.color.bind(cmd)
+	c.color.Bind(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&c.base, "base", "HEAD", "the `REVISION` to compare with, from where the current branch left it")
 	flags.StringVarP(&c.output, "output", "o", "text", "text, json or markdown")
@@ -93,7 +94,7 @@ func (c *planCommand) print(out io.Writer, p *plan.Plan) (err error) {
 	case "markdown":
 		_, err = io.WriteString(out, p.Markdown(c.maxBytes))
 	default:
-		_, err = io.WriteString(out, p.Text(c.color.on(out)))
+		_, err = io.WriteString(out, p.Text(c.color.On(out)))
 	}
 	return err
 }

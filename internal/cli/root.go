@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,15 +12,18 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
+
+	"github.com/kedge-cd/kedge/internal/cli/command"
+	"github.com/kedge-cd/kedge/internal/cli/terminal"
 )
 
 // The exit codes that all commands share.
 const (
 	exitOK = 0
-	// exitFound is an answer, not a fault: there are changes, differences or findings.
+	// exitFound is an answer, not a fault: there are changes, differences or findings, or a sync has failed.
 	exitFound       = 1
 	exitFailed      = 2
+	exitTimedOut    = 3
 	exitInterrupted = 130
 )
 
@@ -51,16 +55,24 @@ const groupOffline = "offline"
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "kedge",
-		Short:         "Kedge keeps Kubernetes clusters equal to what Git says",
+		Use:   "kedge",
+		Short: "Kedge keeps Kubernetes clusters equal to what Git says",
+		Long: `Kedge keeps Kubernetes clusters equal to what Git says.
+
+The flags below may also be put in $KEDGE_OPTS or $ARGOCD_OPTS. Exit codes: 0 for success; 1 if the answer is no, as
+for a difference or a failed sync; 2 for an error; 3 at --timeout; 130 if interrupted.`,
+		Example: `  kedge login cd.example.com --sso
+  kedge app sync web
+  kedge app why web`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
+	addServerCommands(root)
 	root.AddGroup(&cobra.Group{ID: groupOffline, Title: "Without a server:"})
-	root.AddCommand(newPlanCommand(), newRenderCommand())
+	root.AddCommand(newPlanCommand(), newRenderCommand(), newHealth())
 	root.AddCommand(newCheck())
 	root.AddCommand(newNotifications())
 	return root
@@ -91,39 +103,13 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	code := exitFailed
 	if chosen, ok := errors.AsType[*exitError](err); ok {
 		code, err = chosen.code, chosen.cause
+	} else if answer, ok := errors.AsType[*command.AnswerError](err); ok {
+		code = cmp.Or(answer.Code, exitFound)
+	} else if errors.Is(err, command.ErrTimeout) {
+		code = exitTimedOut
 	}
-	if err != nil {
-		fmt.Fprintln(stderr, "kedge:", err)
+	if err != nil && err.Error() != "" {
+		fmt.Fprintln(stderr, "kedge:", terminal.Text(err.Error()))
 	}
 	return code
-}
-
-// isTerminal reports whether a person watches the stream.
-func isTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-// colorMode is the flag --color.
-type colorMode string
-
-func (c *colorMode) bind(cmd *cobra.Command) {
-	*c = "auto"
-	cmd.Flags().Var(c, "color", "auto, always or never; auto honours NO_COLOR")
-}
-
-func (c *colorMode) Set(text string) error {
-	if text != "auto" && text != "always" && text != "never" {
-		return errors.New("use auto, always or never")
-	}
-	*c = colorMode(text)
-	return nil
-}
-
-func (c *colorMode) String() string { return string(*c) }
-
-func (*colorMode) Type() string { return "when" }
-
-func (c *colorMode) on(out io.Writer) bool {
-	return *c == "always" || *c != "never" && isTerminal(out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }

@@ -41,9 +41,9 @@ To sign in through Dex, choose "Sign in with SSO" at %[1]s
   %[2]s is in %[3]s, and may do everything.
   %[4]s is in %[5]s, and sees only storefront and orders.
 
-The password of both is %[6]q. With Argo CD's CLI:
+The password of both is %[6]q. With the CLI, after make build:
 
-  argocd login %[7]s --plaintext --sso
+  bin/kedge login %[7]s --plaintext --sso
 
 The policy is in the ConfigMap argocd-rbac-cm, and a change applies at once.
 `
