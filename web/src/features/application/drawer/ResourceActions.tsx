@@ -10,6 +10,7 @@ import { automation, busy } from '../model/sources';
 import { family } from '../model/tree';
 import { ObjectList } from '../ObjectList';
 import { useResourceParams } from '../queries';
+import { useFocusBack } from '../useFocusBack';
 
 type Action = Schema<'v1alpha1ResourceAction'>;
 
@@ -138,6 +139,7 @@ function RunAction({ resource, action, onClose }: { resource: Resource; action: 
 }
 
 function DeleteResource({ resource, onClose }: { resource: Resource; onClose: () => void }) {
+  useFocusBack();
   const { app, branches } = useScope();
   const { path, query } = useResourceParams(resource);
   const [how, setHow] = useState('foreground');

@@ -25,6 +25,10 @@ export function ResourceDrawer({ loading }: { loading: boolean }) {
   const parts = node.split('/').slice(0, 4);
   const [, kind, , name] = parts;
   const resource = resources.get(parts.join('/'));
+  const close = () => {
+    // Every open dialog hears Escape, but it is meant for the uppermost.
+    if (document.querySelectorAll('[role=dialog]').length < 2) setParams(drawerOf(), { replace: false });
+  };
   const title = (
     <Group component="span" gap="xs" wrap="nowrap">
       <KindIcon kind={kind} size={20} />
@@ -39,7 +43,7 @@ export function ResourceDrawer({ loading }: { loading: boolean }) {
   return (
     <Drawer
       opened={Boolean(node)}
-      onClose={() => setParams(drawerOf(), { replace: false })}
+      onClose={close}
       title={title}
       size={960}
       transitionProps={{ exitDuration: 0 }}

@@ -1,4 +1,4 @@
-import { Badge, Button, Group, Modal, NativeSelect, Stack, Text } from '@mantine/core';
+import { Button, Group, Modal, NativeSelect, Stack, Text } from '@mantine/core';
 import { History } from 'lucide-react';
 import { useState } from 'react';
 import { Ago, Empty, GuardedButton, Panel, shortRevision, useParam, useSetParams } from '@/ui';
@@ -41,7 +41,7 @@ export function HistoryView() {
             const before = history[i + 1];
             return (
               <li key={entry.id}>
-                <Text fw={600}>#{entry.id}</Text>
+                <div><Text fw={600}>#{entry.id}</Text>{entry === latest && <Text size="xs" c="var(--k-accent)">Latest</Text>}</div>
                 <Stack gap={4} miw={0}>
                   <Commits sources={pinned(entry, entry)} versionId={entry.id} />
                 </Stack>
@@ -64,11 +64,7 @@ export function HistoryView() {
                       Changes
                     </Button>
                   )}
-                  {entry === latest ? (
-                    <Badge w={80} h={30} bd={0} bg="var(--k-accent-bg)" c="var(--k-accent)">
-                      Current
-                    </Badge>
-                  ) : (
+                  
                     <GuardedButton
                       size="xs"
                       w={80}
@@ -81,7 +77,6 @@ export function HistoryView() {
                     >
                       Roll back
                     </GuardedButton>
-                  )}
                 </Group>
               </li>
             );

@@ -8,6 +8,7 @@ import { prunedByRollback } from '../model/changes';
 import { automation, busy, pinned } from '../model/sources';
 import type { Deployment } from '../model/types';
 import { ObjectList } from '../ObjectList';
+import { useFocusBack } from '../useFocusBack';
 import { Comparison, useComparison } from './Comparison';
 import classes from './sync.module.css';
 
@@ -18,6 +19,7 @@ interface Props {
 }
 
 export function RollbackDialog({ current, target, onClose }: Props) {
+  useFocusBack();
   const { app, name, appNamespace, resources } = useScope();
   const can = useAppCan('sync');
   const [prune, setPrune] = useState(false);
@@ -50,7 +52,7 @@ export function RollbackDialog({ current, target, onClose }: Props) {
           A rollback runs no hooks, and leaves the spec alone.
           {automation(app) && ' Automatic syncs then wait until the source changes, or you release the hold.'}
         </Text>
-        <Comparison from={current} to={target.id} />
+        {current === target.id ? <Text>This is the last deployment that succeeded. Going back to it undoes drift, and what a failed or partial sync has changed since.</Text> : <Comparison from={current} to={target.id} />}
         <Checkbox
           label="Prune"
           description={`Deletes what #${target.id} does not have. Otherwise that stays.`}

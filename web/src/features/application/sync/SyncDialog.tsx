@@ -10,11 +10,13 @@ import type { Change } from '../model/changes';
 import { optionOf } from '../model/deletion';
 import { counted } from '../model/resources';
 import { automation, busy, pinned } from '../model/sources';
+import { useFocusBack } from '../useFocusBack';
 import classes from './sync.module.css';
 import { SyncOptions, type Options } from './SyncOptions';
 import { usePreview, type Retarget } from './usePreview';
 
 export function SyncDialog({ keys, onClose }: { keys?: string[]; onClose: () => void }) {
+  useFocusBack();
   const { app, name, appNamespace, resources } = useScope();
   const setParams = useSetParams();
   const can = useAppCan('sync');
