@@ -73,7 +73,9 @@ export async function checkNarrow(page: Page, then?: () => Promise<unknown>) {
 export async function shoot(page: Page, name: string) {
   const save = async (variant: string) => {
     await settled(page);
-    await page.screenshot({ path: join(root, `web/screenshots/${name}-${variant}.png`) });
+    // A phone shows little at once, but a dialog covers only that.
+    const fullPage = variant === 'narrow' && (await page.getByRole('dialog').count()) === 0;
+    await page.screenshot({ path: join(root, `web/screenshots/${name}-${variant}.png`), fullPage });
   };
   for (const colorScheme of ['dark', 'light'] as const) {
     await page.emulateMedia({ colorScheme });

@@ -53,11 +53,12 @@ export function useAction<Result, Input = void>(
 ) {
   return useMutation({
     mutationFn: (input: Input) => run(input),
-    async onSuccess(result, input) {
+    onMutate: () => location.pathname,
+    async onSuccess(result, input, page) {
       if (success) notifications.show({ color: 'teal', message: success, role: 'status' });
-      // This goes first, since it may leave a page whose object is gone.
       await onSuccess?.(result, input);
-      void queryClient.invalidateQueries();
+      // A page that is being left may still be drawn, and would ask for what has just been deleted.
+      void queryClient.invalidateQueries({ refetchType: location.pathname === page ? 'active' : 'none' });
     },
     onError(error) {
       if (!quiet)

@@ -30,5 +30,9 @@ export function Ago({ time }: { time: string | undefined }) {
 }
 
 export function Revision({ value }: { value: string | undefined }) {
-  return value ? <Code title={value}>{shortRevision(value)}</Code> : null;
+  return value ? (
+    <Code title={value} flex="none" maw="100%">
+      {shortRevision(value)}
+    </Code>
+  ) : null;
 }

@@ -29,7 +29,7 @@ const sentence = (text = '') => text.replace(/^(it|its|the) /, (word) => word.ch
 
 function Message({ text }: { text?: string }) {
   return (
-    <Spoiler maxHeight={88} showLabel="Show all" hideLabel="Show less" className={classes.message}>
+    <Spoiler maxHeight={132} showLabel="Show all" hideLabel="Show less" className={classes.message}>
       {sentence(text)}
     </Spoiler>
   );

@@ -14,9 +14,12 @@ export function DeleteApplication({ onClose }: { onClose: () => void }) {
   const cascade = policy !== 'keep';
   const query = { appNamespace, cascade, propagationPolicy: cascade ? policy : undefined };
   const remove = () => api.DELETE('/api/v1/applications/{name}', { params: { path: { name }, query } });
+  const hooks = [...resources.values()]
+    .filter((r) => r.role === 'hook')
+    .map((r) => ({ ...r, stays: false, note: 'a hook, unless it has Delete=false' }));
   // One that cannot be compared is often the very one to delete. Its status still says what it has.
   const all = diffs.data
-    ? fates(diffs.data.items ?? [], app.spec?.syncPolicy?.syncOptions ?? [])
+    ? [...fates(diffs.data.items ?? [], app.spec?.syncPolicy?.syncOptions ?? []), ...hooks]
     : [...resources.values()].filter((r) => r.sync).map((r) => ({ ...r, stays: false }));
   const set = app.metadata?.ownerReferences?.find((owner) => owner.kind === 'ApplicationSet')?.name;
   const parent = app.metadata?.annotations?.['argocd.argoproj.io/tracking-id']?.split(':')[0];

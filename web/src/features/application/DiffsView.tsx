@@ -31,7 +31,7 @@ export function DiffsView() {
               unfolded
               after={({ key, name }) => (
                 <GuardedButton
-                  size="compact-sm"
+                  size="xs"
                   variant="default"
                   can={can}
                   blocked={busy(app)}

@@ -14,6 +14,15 @@ interface Props {
   height?: number | string;
 }
 
+// Left to itself, Chromium copies the replaced text's colour into a style attribute, which the policy refuses.
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== 'insertText' || !data || view.state.readOnly || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: 'input.type', scrollIntoView: true });
+    return true;
+  },
+});
+
 export function YamlEditor({ value, onChange, label, height }: Props) {
   const parent = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
@@ -28,6 +37,7 @@ export function YamlEditor({ value, onChange, label, height }: Props) {
       extensions: [
         setup(label, readOnly),
         history(),
+        typeOverSelection,
         keymap.of([...defaultKeymap, ...historyKeymap]),
         EditorView.updateListener.of(({ transactions, state }) => {
           if (transactions.some((t) => t.docChanged && !t.annotation(Transaction.remote))) report(state.doc.toString());

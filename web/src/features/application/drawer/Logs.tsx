@@ -1,9 +1,8 @@
-import { Alert, Button, Group, NativeSelect, Switch, Text, TextInput } from '@mantine/core';
-import { useDebouncedValue } from '@mantine/hooks';
-import { Download, Lock, Search } from 'lucide-react';
+import { Alert, Button, Group, NativeSelect, Switch, Text } from '@mantine/core';
+import { Download, Lock } from 'lucide-react';
 import { useState } from 'react';
 import { apiUrl, isTransient } from '@/api';
-import { Empty, Loaded, Loading, useParam } from '@/ui';
+import { Empty, Loaded, Loading, SearchBox, useParam } from '@/ui';
 import { useAppCan, useScope } from '../context';
 import { containersOf } from '../model/manifest';
 import { counted, type Resource } from '../model/resources';
@@ -56,9 +55,7 @@ function Reader({
   const [, setPod] = useParam('pod');
   const [asked, setContainer] = useParam('container');
   const [previous, setPrevious] = useParam('previous');
-  const [kept, keep] = useParam('grep');
-  const [typed, setTyped] = useState(kept);
-  const [filter] = useDebouncedValue(typed, 300);
+  const [filter, setFilter] = useParam('grep');
   const [tail, setTail] = useState('1000');
   const [options, setOptions] = useState({ Follow: true, Wrap: false, Times: false });
   const container = containers.includes(asked) ? asked : containers[0];
@@ -86,7 +83,6 @@ function Reader({
       <Group gap="xs">
         {pods.length > 1 && (
           <NativeSelect
-            size="xs"
             maw={260}
             aria-label="Pod"
             value={one?.name ?? '*'}
@@ -95,7 +91,6 @@ function Reader({
           />
         )}
         <NativeSelect
-          size="xs"
           maw={200}
           aria-label="Container"
           value={container}
@@ -103,27 +98,14 @@ function Reader({
           data={containers}
         />
         <NativeSelect
-          size="xs"
           aria-label="Lines"
           value={tail}
           onChange={(event) => setTail(event.currentTarget.value)}
           data={tails}
         />
-        <TextInput
-          type="search"
-          size="xs"
-          flex="1 1 160px"
-          aria-label="Filter lines"
-          placeholder="Filter, or !text to leave out"
-          leftSection={<Search size={14} />}
-          value={typed}
-          onChange={({ currentTarget: { value } }) => {
-            setTyped(value);
-            keep(value);
-          }}
-        />
+        <SearchBox label="Filter, or !text to leave out" value={filter} onChange={setFilter} />
         <Button
-          size="xs"
+          ml="auto"
           variant="default"
           component="a"
           download
@@ -133,7 +115,7 @@ function Reader({
           Download
         </Button>
       </Group>
-      <Group gap="md">
+      <Group gap="0.5rem 1.5rem">
         {Object.entries(options).map(([label, on]) => (
           <Switch
             key={label}

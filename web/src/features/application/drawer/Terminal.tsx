@@ -12,23 +12,33 @@ import type { Resource } from '../model/resources';
 import { useLive } from '../queries';
 import classes from './drawer.module.css';
 
+const createPlain = document.createElement.bind(document);
+
 /** xterm styles itself with <style> elements and, for true colour, style attributes. The page's policy refuses both as they are. */
+function createElement(tag: string) {
+  const element = createPlain(tag);
+  const set = element.setAttribute.bind(element);
+  if (tag === 'style') element.nonce = cspNonce;
+  element.setAttribute = (name, value) => (name === 'style' ? void (element.style.cssText = value) : set(name, value));
+  return element;
+}
+
 const styledDocument = new Proxy(document, {
   get(target, name) {
-    if (name !== 'createElement') {
-      const value: unknown = Reflect.get(target, name);
-      return typeof value === 'function' ? (value.bind(target) as unknown) : value;
-    }
-    return (tag: string) => {
-      const element = target.createElement(tag);
-      const set = element.setAttribute.bind(element);
-      if (tag === 'style') element.nonce = cspNonce;
-      element.setAttribute = (attribute, value) =>
-        attribute === 'style' ? void (element.style.cssText = value) : set(attribute, value);
-      return element;
-    };
+    const value: unknown = name === 'createElement' ? createElement : Reflect.get(target, name);
+    return typeof value === 'function' ? (value.bind(target) as unknown) : value;
   },
 });
+
+/** The scroll bar's <style> ignores documentOverride in xterm 6.0, so the real document is made to do the same meanwhile. */
+function open(terminal: Xterm, parent: HTMLElement) {
+  Object.assign(document, { createElement });
+  try {
+    terminal.open(parent);
+  } finally {
+    Reflect.deleteProperty(document, 'createElement');
+  }
+}
 
 export function Terminal({ pod }: { pod: Resource }) {
   const { app, name: appName, appNamespace } = useScope();
@@ -92,7 +102,7 @@ function Shell({ url }: { url: string }) {
     });
     const fit = new FitAddon();
     terminal.loadAddon(fit);
-    terminal.open(parent);
+    open(terminal, parent);
     // Escape would otherwise close the drawer on anybody who uses vi.
     terminal.textarea?.setAttribute('data-mantine-stop-propagation', 'true');
 

@@ -1,8 +1,8 @@
-import { Alert, Button, Chip, Group, NativeSelect, SegmentedControl, Stack, Text, TextInput } from '@mantine/core';
-import { Search, SearchX } from 'lucide-react';
-import { useDeferredValue, useMemo, useState } from 'react';
+import { Alert, Button, Chip, Group, NativeSelect, SegmentedControl, Stack, Text } from '@mantine/core';
+import { SearchX } from 'lucide-react';
+import { useMemo } from 'react';
 import type { Watched } from '@/api';
-import { Empty, lookOf, Loading, useParam, useSetParams } from '@/ui';
+import { Empty, lookOf, Loading, SearchBox, useParam, useSetParams } from '@/ui';
 import { useScope } from '../context';
 import { counted, isFiltered, matcher } from '../model/resources';
 import { ResourceList } from './ResourceList';
@@ -13,20 +13,14 @@ const statuses = ['Degraded', 'Missing', 'Unknown', 'Progressing', 'OutOfSync', 
 export function ResourcesView({ tree, list }: { tree: Watched<unknown>; list: boolean }) {
   const { resources } = useScope();
   const setParams = useSetParams();
-  const [kept] = useParam('search');
+  const [search, setSearch] = useParam('search');
   const [kind] = useParam('kind');
   const [status] = useParam('status');
-  // The address changes a moment after a key, which is too late for an input's value.
-  const [typed, setTyped] = useState(kept);
-  const search = useDeferredValue(typed);
   const filter = useMemo(() => ({ search, kind, status }), [search, kind, status]);
   const all = useMemo(() => [...resources.values()], [resources]);
   const found = useMemo(() => all.filter(matcher(filter)), [all, filter]);
   const kinds = [...new Set([kind, ...all.map((r) => r.kind)])].filter(Boolean).sort();
-  const clear = () => {
-    setTyped('');
-    setParams({ search: null, kind: null, status: null });
-  };
+  const clear = () => setParams({ search: null, kind: null, status: null });
 
   if (tree.isPending) return <Loading />;
   return (
@@ -37,23 +31,9 @@ export function ResourcesView({ tree, list }: { tree: Watched<unknown>; list: bo
         </Alert>
       )}
       <Group gap="xs">
-        <TextInput
-          type="search"
-          size="xs"
-          flex="1 1 150px"
-          maw={240}
-          aria-label="Filter resources"
-          placeholder="Filter resources"
-          leftSection={<Search size={14} />}
-          value={typed}
-          onChange={({ currentTarget: { value } }) => {
-            setTyped(value);
-            setParams({ search: value });
-          }}
-        />
+        <SearchBox label="Filter resources" value={search} onChange={setSearch} />
         <NativeSelect
-          size="xs"
-          w={130}
+          w={140}
           aria-label="Kind"
           value={kind}
           data={[{ value: '', label: 'All kinds' }, ...kinds]}
@@ -84,7 +64,6 @@ export function ResourcesView({ tree, list }: { tree: Watched<unknown>; list: bo
           {counted(all.length, 'resource')}
         </Text>
         <SegmentedControl
-          size="xs"
           aria-label="View"
           value={list ? 'list' : 'tree'}
           onChange={(view) => setParams({ view })}

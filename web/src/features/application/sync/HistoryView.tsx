@@ -41,7 +41,14 @@ export function HistoryView() {
             const before = history[i + 1];
             return (
               <li key={entry.id}>
-                <div><Text fw={600}>#{entry.id}</Text>{entry === latest && <Text size="xs" c="var(--k-accent)">Latest</Text>}</div>
+                <div>
+                  <Text fw={600}>#{entry.id}</Text>
+                  {entry === latest && (
+                    <Text size="xs" c="var(--k-accent)">
+                      Latest
+                    </Text>
+                  )}
+                </div>
                 <Stack gap={4} miw={0}>
                   <Commits sources={pinned(entry, entry)} versionId={entry.id} />
                 </Stack>
@@ -64,19 +71,19 @@ export function HistoryView() {
                       Changes
                     </Button>
                   )}
-                  
-                    <GuardedButton
-                      size="xs"
-                      w={80}
-                      px={0}
-                      variant="default"
-                      aria-label={`Roll back to #${entry.id}`}
-                      can={can}
-                      blocked={busy(app)}
-                      onClick={() => setTarget(entry)}
-                    >
-                      Roll back
-                    </GuardedButton>
+
+                  <GuardedButton
+                    size="xs"
+                    w={80}
+                    px={0}
+                    variant="default"
+                    aria-label={`Roll back to #${entry.id}`}
+                    can={can}
+                    blocked={busy(app)}
+                    onClick={() => setTarget(entry)}
+                  >
+                    Roll back
+                  </GuardedButton>
                 </Group>
               </li>
             );

@@ -52,7 +52,14 @@ export function RollbackDialog({ current, target, onClose }: Props) {
           A rollback runs no hooks, and leaves the spec alone.
           {automation(app) && ' Automatic syncs then wait until the source changes, or you release the hold.'}
         </Text>
-        {current === target.id ? <Text>This is the last deployment that succeeded. Going back to it undoes drift, and what a failed or partial sync has changed since.</Text> : <Comparison from={current} to={target.id} />}
+        {current === target.id ? (
+          <Text>
+            This is the last deployment that succeeded. Going back to it undoes drift, and what a failed or partial sync
+            has changed since.
+          </Text>
+        ) : (
+          <Comparison from={current} to={target.id} />
+        )}
         <Checkbox
           label="Prune"
           description={`Deletes what #${target.id} does not have. Otherwise that stays.`}

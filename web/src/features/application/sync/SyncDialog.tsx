@@ -110,10 +110,9 @@ export function SyncDialog({ keys, onClose }: { keys?: string[]; onClose: () => 
                 indeterminate={Boolean(chosen?.length)}
                 onChange={() => select(selection ? undefined : new Set())}
                 label={
-                  <Text span>
-                    {chosen ? `${chosen.length} of ${counted(all.length, 'resource')}, with no hooks` : 'All resources'}
-                  </Text>
+                  chosen ? `${chosen.length} of ${counted(all.length, 'resource')}, with no hooks` : 'All resources'
                 }
+                styles={{ label: { fontSize: 'var(--mantine-font-size-sm)' } }}
               />
               {same.length > 0 && (
                 <Switch
@@ -150,7 +149,7 @@ export function SyncDialog({ keys, onClose }: { keys?: string[]; onClose: () => 
             )}
           </Stack>
         )}
-        <Group gap="xl" align="start">
+        <Group gap="0.75rem 2rem" align="start">
           <Checkbox
             label="Prune"
             description={
