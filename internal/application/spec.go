@@ -34,6 +34,9 @@ const (
 	LastScheduleAnnotation = "kedge.dev/last-schedule"
 )
 
+// SetApprovalAnnotation names, on an ApplicationSet, the list of deletions that someone has approved.
+const SetApprovalAnnotation = "kedge.dev/approve-deletion"
+
 // StateAnnotations lists those.
 var StateAnnotations = []string{HealthySpecAnnotation, WaveStartedAnnotation, RollbackHoldAnnotation, PruneGuardAnnotation, LastScheduleAnnotation}
 

@@ -27,6 +27,7 @@ func (s *server) registerConfiguration() error {
 		return err
 	}
 	applicationsetpb.RegisterApplicationSetServiceServer(s.port, sets)
+	kedgepb.RegisterApplicationSetServiceServer(s.port, sets.Extensions())
 	projectpb.RegisterProjectServiceServer(s.port, &projects.Service{Backend: b, Sessions: s.guard.Sessions, Policy: s.guard.Policy})
 	repos := repositories.New(b)
 	repositorypb.RegisterRepositoryServiceServer(s.port, repos)

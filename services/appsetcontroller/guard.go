@@ -18,7 +18,6 @@ import (
 const (
 	guardPercentAnnotation = "kedge.dev/deletion-guard-percent"
 	guardMinimumAnnotation = "kedge.dev/deletion-guard-minimum"
-	approvalAnnotation     = "kedge.dev/approve-deletion"
 )
 
 // pullRequestAnnotation tells, in a set that has other generators too, the Applications that the guard exempts.
@@ -68,12 +67,12 @@ func (p *pass) guard(plan *plan) {
 		total = max(min(total, before), len(names))
 	}
 	list := application.Digest(uids)
-	if len(names) == 0 || len(names) < minimum || len(names)*100 <= total*percent || strings.TrimSpace(p.set.Annotations[approvalAnnotation]) == list {
+	if len(names) == 0 || len(names) < minimum || len(names)*100 <= total*percent || strings.TrimSpace(p.set.Annotations[application.SetApprovalAnnotation]) == list {
 		return
 	}
 	plan.remove = exempt
 	p.verdict.guard = fmt.Sprintf(guardOpening+": %s. To approve exactly this list, run: kubectl annotate --overwrite --namespace %s applicationset %s %s=%s",
-		len(names), total, listOf(names, guardListed, ", "), p.set.Namespace, p.set.Name, approvalAnnotation, list)
+		len(names), total, listOf(names, guardListed, ", "), p.set.Namespace, p.set.Name, application.SetApprovalAnnotation, list)
 }
 
 func (p *pass) threshold(annotation string, fallback int) int {

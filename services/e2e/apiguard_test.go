@@ -31,7 +31,7 @@ var (
 	filtered  = regexp.MustCompile(`/(List|Watch|ListRepositories|ListRepositoryCredentials|ListAccounts|ListSummaries|WatchSummaries|ListVersions|GetGraph)$`)
 	harmless  = regexp.MustCompile(`NotificationService|/(GetPlugins|CanI|Decide)$`)
 	changes   = regexp.MustCompile(`/(Create|Update|Delete|Patch|Sync|Rollback|Terminate|Run|Rotate|Invalidate|Approve|Release)`)
-	namesASet = regexp.MustCompile(`ApplicationSetService/(Get|Delete|ListResourceEvents|ResourceTree)$`)
+	namesASet = regexp.MustCompile(`ApplicationSetService/(Get|Delete|ListResourceEvents|ResourceTree|ApproveDeletion|UpdateSet)$`)
 	// The fixture has nothing that these could find: a chart, an OCI artifact, a key, a Pod.
 	unserved = regexp.MustCompile(`Chart|OCI|WithFiles|GPGKeyService/Get|PodLogs`)
 )

@@ -22,7 +22,10 @@ interface Props<T> extends Pick<FormProps<unknown>, 'verb' | 'save' | 'success' 
   savedTo: string;
   cancelTo: string;
   warning?: ReactNode;
-  children: ReactNode;
+  /** The form. Without one there is only the YAML. */
+  children?: ReactNode;
+  /** What the draft would bring about. It is mounted only while it is shown. */
+  preview?: ReactNode;
 }
 
 function useShapes(enabled: boolean) {
@@ -46,9 +49,11 @@ export function ManifestForm<T extends object>({
   warning,
   blocked,
   children,
+  preview,
   ...form
 }: Props<T>) {
-  const [view, setView] = useState('Form');
+  const views = [...(children ? ['Form'] : []), 'YAML', ...(stored ? ['Changes'] : []), ...(preview ? ['Preview'] : [])];
+  const [view, setView] = useState(views[0]);
   const [typed, setTyped] = useState<{ text: string; of: unknown; fault?: string }>();
   // The user's own text, with its comments, stands until the form changes the draft.
   const { text, fault } =
@@ -104,7 +109,7 @@ export function ManifestForm<T extends object>({
           w="fit-content"
           value={view}
           onChange={show}
-          data={['Form', 'YAML', ...(stored ? ['Changes'] : [])].map((value) => ({
+          data={views.map((value) => ({
             value,
             label: value,
             disabled: !!fault && value !== 'YAML',
@@ -120,6 +125,7 @@ export function ManifestForm<T extends object>({
             </Loaded>
           </Panel>
         )}
+        {view === 'Preview' && preview}
         {view === 'Changes' && (
           <Panel flush>
             {changed ? (

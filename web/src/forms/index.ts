@@ -12,8 +12,8 @@ export {
 export { Form, FormDialog, type Attempt } from './Form';
 export { Cards, Fields, More, Rows, Section } from './layout';
 export { rebaseOrThrow, same } from './merge';
-export { saveEdit, useOnce } from './saving';
+export { explainTaken, saveEdit, useOnce } from './saving';
 export { MapField } from './MapField';
 export { useDraft } from './useDraft';
-export { Warning } from './Warning';
+export { DeployedWarning, Warning } from './Warning';
 export { LeaveGuard } from './LeaveGuard';

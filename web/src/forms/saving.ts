@@ -37,3 +37,8 @@ export async function saveEdit<T>({ start, draft, accepted, read, editable, writ
     }
   }
 }
+
+/** For the failure of a create. The server's words for a name that is taken are about the CLI's flag. */
+export const explainTaken = (what: string) => (error: Error) => {
+  throw error.message.includes('upsert flag') ? new Error(`${what} exists already.`) : error;
+};

@@ -167,6 +167,8 @@ var Table = map[string]Rule{
 	"/kedge.v1.ApplicationService/Approve":            change("applications", "update"),
 	"/kedge.v1.ApplicationService/Release":            change("applications", "sync"),
 	"/kedge.v1.ApplicationService/UpdateIfUnchanged":  change("applications", "update"),
+	"/kedge.v1.ApplicationSetService/ApproveDeletion": change("applicationsets", "update"),
+	"/kedge.v1.ApplicationSetService/UpdateSet":       change("applicationsets", "create"),
 	"/kedge.v1.ConnectionService/GetConnection":       read("repositories", "update"),
 	"/kedge.v1.ConnectionService/UpdateConnection":    change("repositories", "update"),
 	"/kedge.v1.ConnectionService/TestConnection":      read("repositories", "create"),

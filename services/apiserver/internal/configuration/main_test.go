@@ -60,7 +60,7 @@ func TestConfiguration(t *testing.T) {
 		"API-33-clusters": testClusters, "API-37-cluster-updates": testClusterUpdates, "API-13-cluster-rights": testClusterRights, "API-33-rotation": testRotation,
 		"host-keys": testHostKeys, "certificates": testCertificates, "gpg-keys": testGPGKeys, "notifications": testNotifications,
 		"lent-credentials": testLentCredentials, "set-hosts": testSetHosts, "connections": testConnections,
-		"API-34-sets": testSets, "API-34-watch": testSetWatch, "API-34-previews": testPreviews,
+		"set-edits": testSetEdits, "API-34-sets": testSets, "API-34-watch": testSetWatch, "API-34-previews": testPreviews,
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := apitest.Start(t, cluster, strings.ToLower(name), func(config *apiserver.Config) { config.RepoServer = repoServer })

@@ -9,6 +9,8 @@ import (
 
 	"github.com/kedge-cd/kedge/internal/sandbox/api"
 	"github.com/kedge-cd/kedge/pkg/api/applicationsetpb"
+	"github.com/kedge-cd/kedge/pkg/api/kedgepb"
+	"github.com/kedge-cd/kedge/pkg/api/v1alpha1pb"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -139,4 +141,26 @@ func testPreviews(w *world) {
 	dry.DryRun = true
 	w.equal(len(must(sets.Create(w.ctx, dry)).GetStatus().GetResources()), 2)
 	w.equal(len(must(sets.List(w.ctx, &applicationsetpb.ApplicationSetListQuery{})).GetItems()), 0)
+}
+
+func testSetEdits(w *world) {
+	w.project("shop", "{}")
+	w.project("bank", "{}")
+	team := kedgepb.NewApplicationSetServiceClient(w.user("team", "applicationsets, *, shop/*"))
+	maker := kedgepb.NewApplicationSetServiceClient(w.user("maker", "applicationsets, create, shop/*", "applicationsets, get, shop/*"))
+	read := must(applicationsetpb.NewApplicationSetServiceClient(w.admin).Create(w.ctx, newSet("name: web, labels: {a: b}", "shop", listGenerator)))
+	update := func(client kedgepb.ApplicationSetServiceClient, original *v1alpha1pb.ApplicationSet, metadata, project string) error {
+		edited := newSet(metadata, project, listGenerator).GetApplicationset()
+		return failure(client.UpdateSet(w.ctx, &kedgepb.UpdateSetRequest{Name: "web", Original: original, Applicationset: edited}))
+	}
+	w.denied(update(maker, read, "name: web", "shop"))
+	w.denied(update(team, read, "name: web", "bank"))
+	w.refused(update(team, read, "name: other", "shop"), codes.InvalidArgument, "name")
+	must(0, update(team, read, "name: web, labels: {c: d}", "shop"))
+	w.refused(update(team, read, "name: web", "shop"), codes.Aborted, "meanwhile")
+	w.equal(w.stored(v1alpha1.ApplicationSetResource, "web", "metadata", "labels"), map[string]any{"c": "d"})
+
+	approval := &kedgepb.ApproveDeletionRequest{Name: "web", List: "5f0c"}
+	w.denied(failure(maker.ApproveDeletion(w.ctx, approval)))
+	w.refused(failure(team.ApproveDeletion(w.ctx, approval)), codes.FailedPrecondition, "does not wait")
 }

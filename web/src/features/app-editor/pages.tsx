@@ -1,6 +1,6 @@
 import { useParams } from 'react-router';
 import { api, get } from '@/api';
-import { type Attempt, saveEdit, useDraft, useOnce } from '@/forms';
+import { type Attempt, explainTaken, saveEdit, useDraft, useOnce } from '@/forms';
 import { ManifestForm } from '@/forms/ManifestForm';
 import { withMetadata } from '@/forms/metadata';
 import { useRefusal } from '@/forms/suggestions';
@@ -30,9 +30,7 @@ export function NewApplicationPage() {
   async function save({ forced }: Attempt) {
     await api
       .POST('/api/v1/applications', { params: { query: { validate: !forced } }, body: app })
-      .catch((error: Error) => {
-        throw error.message.includes('upsert flag') ? new Error(`An Application named ${name} exists already.`) : error;
-      });
+      .catch(explainTaken(`An Application named ${name}`));
   }
   return (
     <Page title="New Application" crumbs={[list]}>

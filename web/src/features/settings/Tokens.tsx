@@ -3,7 +3,7 @@ import { useState } from 'react';
 import { Form, FormDialog, SelectField, TextField, useDraft } from '@/forms';
 import { Ago, ConfirmDelete, GuardedMenuItem } from '@/ui';
 import type { Permission } from '@/session';
-import { Entry, List } from './parts';
+import { Entry, List } from '@/ui/List';
 
 /** Times are seconds since 1970. */
 export interface Token {

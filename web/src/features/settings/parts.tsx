@@ -1,10 +1,10 @@
-import { ActionIcon, Anchor, Button, Code, Group, Menu, Text, TextInput } from '@mantine/core';
-import { Ellipsis, Plus, Search } from 'lucide-react';
-import { Fragment, type ReactNode, useState } from 'react';
-import { Link, NavLink } from 'react-router';
+import { Code, Text } from '@mantine/core';
+import { Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { NavLink } from 'react-router';
 import type { Schema } from '@/api';
 import { useCan, useCanSome } from '@/session';
-import { Empty, GuardedButton, GuardedMenuItem, Page } from '@/ui';
+import { GuardedButton, GuardedMenuItem, Page } from '@/ui';
 import classes from './settings.module.css';
 
 const tabs = {
@@ -59,111 +59,6 @@ export function AddButton({ resource, quiet, ...props }: AddProps) {
   );
 }
 
-interface ListProps<T> {
-  items: T[] | null | undefined;
-  /** What tells an item from the others, and what a search looks in. */
-  words: (item: T) => (string | undefined)[];
-  empty: ReactNode;
-  search?: string;
-  children: (item: T) => ReactNode;
-}
-
-const searchAbove = 8;
-const pageSize = 50;
-
-export function List<T>({ items, words, empty, search: sought = '', children }: ListProps<T>) {
-  const [search, setSearch] = useState(sought);
-  const [limit, setLimit] = useState(pageSize);
-  if (!items?.length) return empty;
-  const seen = new Map<string, number>();
-  const matching = items.flatMap((item) => {
-    const text = words(item).join(' ');
-    // Two Secrets may register the same thing.
-    seen.set(text, (seen.get(text) ?? 0) + 1);
-    return text.toLowerCase().includes(search.trim().toLowerCase()) ? [{ item, key: `${text} ${seen.get(text)}` }] : [];
-  });
-  return (
-    <>
-      {(items.length > searchAbove || search || sought) && (
-        <TextInput
-          type="search"
-          aria-label="Filter"
-          placeholder="Filter"
-          maw={360}
-          mx="md"
-          mt="sm"
-          leftSection={<Search size={16} />}
-          value={search}
-          onChange={(event) => setSearch(event.currentTarget.value)}
-        />
-      )}
-      {matching.length === 0 && <Empty title="Nothing matches" icon={<Search size={20} />} />}
-      <ul className={classes.list}>
-        {matching.slice(0, limit).map(({ item, key }) => (
-          <Fragment key={key}>{children(item)}</Fragment>
-        ))}
-      </ul>
-      {matching.length > limit && (
-        <Button m="md" mt={0} variant="default" onClick={() => setLimit(limit * 4)}>
-          Show more of {matching.length}
-        </Button>
-      )}
-    </>
-  );
-}
-
-interface EntryProps {
-  name: string;
-  to?: string;
-  detail?: ReactNode;
-  /** What is wrong with it. */
-  fault?: string | false;
-  facts?: ReactNode;
-  /** Actions, as a menu. */
-  menu?: ReactNode;
-}
-
-export function Entry({ name, to, detail, fault, facts, menu }: EntryProps) {
-  return (
-    <li className={classes.entry}>
-      <div className={classes.body}>
-        <div>
-          <Text component="div" fw={500}>
-            {to ? (
-              <Anchor component={Link} to={to}>
-                {name}
-              </Anchor>
-            ) : (
-              name
-            )}
-          </Text>
-          {detail && (
-            <Text component="div" size="xs" c="dimmed">
-              {detail}
-            </Text>
-          )}
-          {fault && (
-            <Text size="xs" c="var(--k-bad)" mt={2}>
-              {fault}
-            </Text>
-          )}
-        </div>
-        {facts && <Group gap="xs">{facts}</Group>}
-      </div>
-      {menu && (
-        <Menu>
-          <Menu.Target>
-            <ActionIcon variant="subtle" color="gray" aria-label={`Actions for ${name}`}>
-              <Ellipsis size={16} />
-            </ActionIcon>
-          </Menu.Target>
-          <Menu.Dropdown miw={160}>{menu}</Menu.Dropdown>
-        </Menu>
-      )}
-    </li>
-  );
-}
-
 interface ActionProps {
   needs: [resource: string, action: string, object: string];
   blocked?: string | false;
@@ -203,5 +98,3 @@ export function Chips({ values, none }: { values: (string | undefined)[] | null 
   );
 }
 
-/** Joins the parts of a line of details that are there. */
-export const joined = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(' · ');

@@ -2,7 +2,8 @@ import { Badge, Code, Text } from '@mantine/core';
 import { useParams } from 'react-router';
 import { useGet } from '@/api';
 import { Empty, Loaded, Page, Panel, plural } from '@/ui';
-import { crumbsTo, Entry, joined, List, SettingsPage } from '../parts';
+import { Entry, joined, List } from '@/ui/List';
+import { crumbsTo, SettingsPage } from '../parts';
 import { AccountPanels } from './AccountPanels';
 import { PermissionCheck } from './PermissionCheck';
 

@@ -5,7 +5,8 @@ import { api, type Schema, useGet } from '@/api';
 import { type Attempt, FileField, Form, FormDialog, TextField, useDraft } from '@/forms';
 import { toBase64 } from '@/forms/base64';
 import { ConfirmDelete, Empty, Loaded, Panel } from '@/ui';
-import { Action, AddButton, Entry, List, SettingsPage } from '../parts';
+import { Entry, List } from '@/ui/List';
+import { Action, AddButton, SettingsPage } from '../parts';
 import { exactHostPattern, parseKnownHosts } from './knownHosts';
 
 type Certificate = Schema<'v1alpha1RepositoryCertificate'>;

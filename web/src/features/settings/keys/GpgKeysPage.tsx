@@ -4,7 +4,8 @@ import { useState } from 'react';
 import { api, useGet } from '@/api';
 import { FileField, Form, FormDialog, useDraft } from '@/forms';
 import { ConfirmDelete, Empty, Loaded, Panel } from '@/ui';
-import { Action, AddButton, Entry, joined, List, SettingsPage } from '../parts';
+import { Entry, joined, List } from '@/ui/List';
+import { Action, AddButton, SettingsPage } from '../parts';
 
 export function GpgKeysPage() {
   const keys = useGet('/api/v1/gpgkeys');

@@ -6,7 +6,8 @@ import { api, type Schema, useGet } from '@/api';
 import { same } from '@/forms';
 import { useCan, useUser } from '@/session';
 import { Ago, ConfirmDelete, ExternalLink, Facts, GuardedButton, Loaded, Page, Panel, plural } from '@/ui';
-import { Chips, crumbsTo, Entry, joined, List } from '../parts';
+import { Entry, joined, List } from '@/ui/List';
+import { Chips, crumbsTo } from '../parts';
 import { NewTokenDialog, TokenList } from '../Tokens';
 import { parsePolicy, type Project, projectPath, type Role } from './model';
 
@@ -98,7 +99,7 @@ function Bounds({ name, project: { spec = {}, metadata }, users }: { name: strin
             [
               'Used by',
               users !== undefined && (
-                <Anchor component={Link} to={`/applications?project=${encodeURIComponent(name)}`}>
+                <Anchor component={Link} to={`/applications?proj=${encodeURIComponent(name)}`}>
                   {plural(users, 'Application')}
                 </Anchor>
               ),

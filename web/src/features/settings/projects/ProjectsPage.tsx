@@ -1,7 +1,8 @@
 import { Badge } from '@mantine/core';
 import { useGet } from '@/api';
 import { Empty, Loaded, Panel, plural } from '@/ui';
-import { AddButton, Entry, joined, List, SettingsPage } from '../parts';
+import { Entry, joined, List } from '@/ui/List';
+import { AddButton, SettingsPage } from '../parts';
 import { projectPath } from './model';
 
 export function ProjectsPage() {

@@ -1,6 +1,6 @@
 import { useParams } from 'react-router';
 import { api, get } from '@/api';
-import { type Attempt, saveEdit, useDraft, useOnce, Warning } from '@/forms';
+import { type Attempt, DeployedWarning, explainTaken, saveEdit, useDraft, useOnce } from '@/forms';
 import { ManifestForm } from '@/forms/ManifestForm';
 import { useRefusal } from '@/forms/suggestions';
 import { Loaded, Page } from '@/ui';
@@ -15,9 +15,7 @@ export function NewProjectPage() {
   const name = project.metadata?.name ?? '';
   const refusal = useRefusal('projects', 'create', name || undefined);
   const save = () =>
-    api.POST('/api/v1/projects', { body: { project: editable(project) } }).catch((error: Error) => {
-      throw error.message.includes('upsert flag') ? new Error(`A project named ${name} exists already.`) : error;
-    });
+    api.POST('/api/v1/projects', { body: { project: editable(project) } }).catch(explainTaken(`A project named ${name}`));
   return (
     <Page title="New project" crumbs={crumbsTo('projects')}>
       <ManifestForm
@@ -77,21 +75,9 @@ function Edit({ name, stored }: { name: string; stored: Project }) {
       blocked={refusal}
       savedTo={projectPath(name)}
       cancelTo={projectPath(name)}
-      warning={<DeployedWarning annotations={stored.metadata?.annotations} />}
+      warning={<DeployedWarning noun="project" annotations={stored.metadata?.annotations} />}
     >
       <ProjectFields draft={draft} stored={stored} />
     </ManifestForm>
-  );
-}
-
-function DeployedWarning({ annotations }: { annotations: Record<string, string> | undefined }) {
-  const owner = annotations?.['argocd.argoproj.io/tracking-id']?.split(':')[0];
-  return (
-    owner && (
-      <Warning title="This edit will not last">
-        The Application {owner} deploys this project, and its next sync undoes an edit of any field that it sets. Change
-        it in Git instead.
-      </Warning>
-    )
   );
 }

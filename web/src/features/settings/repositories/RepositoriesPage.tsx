@@ -3,7 +3,8 @@ import { GitBranch, KeyRound, RefreshCw } from 'lucide-react';
 import { useState } from 'react';
 import { api, get, useAction, useGet } from '@/api';
 import { ConfirmDelete, ConnectionBadge, Empty, Loaded, Panel, plural } from '@/ui';
-import { Action, AddButton, Entry, failureOf, joined, List, SettingsPage } from '../parts';
+import { Entry, joined, List } from '@/ui/List';
+import { Action, AddButton, failureOf, SettingsPage } from '../parts';
 import { type Repository, scopedObject } from './model';
 import { RepositoryDialog, type Target } from './RepositoryDialog';
 

@@ -3,7 +3,7 @@ import { useMutation } from '@tanstack/react-query';
 import { CircleCheck, CircleX } from 'lucide-react';
 import { useState } from 'react';
 import { api, get } from '@/api';
-import { type Attempt, Cursor, Form, FormDialog, rebaseOrThrow, same, TextField, useDraft, useOnce } from '@/forms';
+import { type Attempt, Cursor, explainTaken, Form, FormDialog, rebaseOrThrow, same, TextField, useDraft, useOnce } from '@/forms';
 import { useRefusal } from '@/forms/suggestions';
 import { GuardedButton, Loaded } from '@/ui';
 import { changedFields, type Draft, draftOf, type Field, scopedObject, settled } from './model';
@@ -65,11 +65,7 @@ function Editor({ target, start, onClose }: Props & { start: Draft }) {
     const added = template
       ? api.POST('/api/v1/repocreds', { body: { url, ...shared } })
       : api.POST('/api/v1/repositories', { body: values });
-    return added.catch((error: Error) => {
-      throw error.message.includes('upsert flag')
-        ? new Error(`${url} is registered already. Edit that entry instead.`)
-        : error;
-    });
+    return added.catch(explainTaken(`An entry for ${url}`));
   }
 
   // A template is no repository, so it is tried on one below it. Credentials that are not shown are then inherited.
