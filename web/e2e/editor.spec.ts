@@ -43,7 +43,12 @@ test('an Application is made from what its repository offers', async ({ page }) 
 
 test("an edit keeps what the form does not show, and another's change", async ({ page }) => {
   const app = 'application/editor-edit';
-  const source = { repoURL: kedge.repoURL('editor'), path: 'chart', targetRevision: 'main', helm: { kubeVersion: '1.30.0' } };
+  const source = {
+    repoURL: kedge.repoURL('editor'),
+    path: 'chart',
+    targetRevision: 'main',
+    helm: { kubeVersion: '1.30.0' },
+  };
   await kedge.createApp('editor-edit', 'editor', 'chart', { source });
   await page.goto('/applications/argocd/editor-edit/edit');
   await pick(page, field(page, 'Value files'), 'values-prod.yaml');
@@ -70,7 +75,9 @@ test("an edit keeps what the form does not show, and another's change", async ({
 
 test('YAML is checked, and can be saved before it renders', async ({ page, allowErrors }) => {
   const source = { repoURL: kedge.repoURL('editor'), path: 'later' };
-  const text = JSON.stringify(manifest('Application', { name: 'editor-yaml' }, { source, destination: { name: 'in-cluster' } }));
+  const text = JSON.stringify(
+    manifest('Application', { name: 'editor-yaml' }, { source, destination: { name: 'in-cluster' } }),
+  );
   await page.goto('/new-application');
   await view(page, 'YAML');
   await typeYaml(page, text.replace('repoURL', 'repoUrl'));
@@ -87,8 +94,14 @@ test('YAML is checked, and can be saved before it renders', async ({ page, allow
 });
 
 test('a child warns of its parent, and a reader cannot save it', async ({ page }) => {
-  const spec = { project: 'default', source: { repoURL: kedge.repoURL('editor'), path: 'chart' }, destination: { name: 'in-cluster' } };
-  await kedge.commit('editor', { 'children/a.yaml': JSON.stringify(manifest('Application', { name: 'editor-child', namespace: 'argocd' }, spec)) });
+  const spec = {
+    project: 'default',
+    source: { repoURL: kedge.repoURL('editor'), path: 'chart' },
+    destination: { name: 'in-cluster', namespace: 'default' },
+  };
+  await kedge.commit('editor', {
+    'children/a.yaml': JSON.stringify(manifest('Application', { name: 'editor-child', namespace: 'argocd' }, spec)),
+  });
   await kedge.createApp('editor-parent', 'editor', 'children', { syncPolicy: { automated: { selfHeal: true } } });
   await kedge.waitFor('editor-child', 'OutOfSync');
   await page.goto('/applications/argocd/editor-child/edit');

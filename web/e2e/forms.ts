@@ -10,7 +10,7 @@ export const group = (scope: Scope, name: string) => scope.getByRole('group', { 
 
 /** A control by its label, which ends in a star if it is required. */
 export const field = (scope: Scope, label: string) =>
-  scope.getByLabel(new RegExp(`^${label}( \\*)?$`)).and(scope.locator('input, textarea, select'));
+  scope.getByLabel(new RegExp(`^${label}[\\s*]*$`)).and(scope.locator('input, textarea, select'));
 
 /** Fills in fields, and leaves each, so that no list of suggestions covers the next. */
 export async function fill(scope: Scope, values: Record<string, string>) {
@@ -25,7 +25,8 @@ export async function pick(page: Page, input: Locator, name: string) {
   await page.getByRole('option', { name, exact: true }).click();
 }
 
-export const view = (page: Page, name: string) => page.getByRole('radiogroup', { name: 'View' }).getByText(name).click();
+export const view = (page: Page, name: string) =>
+  page.getByRole('radiogroup', { name: 'View' }).getByText(name).click();
 
 export async function typeYaml(page: Page, text: string) {
   await page.getByRole('textbox', { name: /as YAML/ }).click();
@@ -51,12 +52,19 @@ export async function stored(object: string, path: string): Promise<unknown> {
   return (JSON.parse(await kedge.kubectl('get', object, `--output=jsonpath-as-json={${path}}`)) as unknown[])[0];
 }
 
-export const patch = (object: string, change: object) => kedge.kubectl('patch', object, '--type=merge', `--patch=${JSON.stringify(change)}`);
+export const patch = (object: string, change: object) =>
+  kedge.kubectl('patch', object, '--type=merge', `--patch=${JSON.stringify(change)}`);
 
-export const manifest = (kind: string, metadata: object, spec: object) => ({ apiVersion: 'argoproj.io/v1alpha1', kind, metadata, spec });
+export const manifest = (kind: string, metadata: object, spec: object) => ({
+  apiVersion: 'argoproj.io/v1alpha1',
+  kind,
+  metadata,
+  spec,
+});
 
 /** A public key in the form of known_hosts. */
-export const hostKey = () => `ssh-ed25519 ${Buffer.concat([Buffer.from('\0\0\0\vssh-ed25519\0\0\0 '), randomBytes(32)]).toString('base64')}`;
+export const hostKey = () =>
+  `ssh-ed25519 ${Buffer.concat([Buffer.from('\0\0\0\vssh-ed25519\0\0\0 '), randomBytes(32)]).toString('base64')}`;
 
 export async function ownCluster() {
   const read = (path: string) => kedge.kubectl('config', 'view', '--raw', '--flatten', `--output=jsonpath={${path}}`);
@@ -82,7 +90,8 @@ export const renderable = {
   'chart/Chart.yaml': 'apiVersion: v2\nname: shop\nversion: 1.0.0\n',
   'chart/values.yaml': 'greeting: hello\nimage: {repository: registry.example.test/shop, tag: 1.4.0}\n',
   'chart/values-prod.yaml': 'greeting: good day\n',
-  'chart/templates/a.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {greeting: "{{ .Values.greeting }}"}\n',
+  'chart/templates/a.yaml':
+    'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {greeting: "{{ .Values.greeting }}"}\n',
   'overlay/kustomization.yaml': 'resources: [web.yaml]\n',
   'overlay/web.yaml': deployment('web', 'registry.example.test/web:1.0'),
 };

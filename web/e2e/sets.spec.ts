@@ -3,7 +3,17 @@ import { check, checkNarrow, expect, kedge, test } from './harness';
 
 const names = ['a', 'b', 'c', 'd', 'e', 'f'];
 
-test.beforeAll(() => kedge.commit('sets', Object.fromEntries([...names, 'g'].map((name, i) => [`${name}/a.yaml`, deployment(`sets-${name}`, `registry.example.test/sets:1.${9 + i}`)]))));
+test.beforeAll(() =>
+  kedge.commit(
+    'sets',
+    Object.fromEntries(
+      [...names, 'g'].map((name, i) => [
+        `${name}/a.yaml`,
+        deployment(`sets-${name}`, `registry.example.test/sets:1.${9 + i}`),
+      ]),
+    ),
+  ),
+);
 test.beforeEach(({ page }) => kedge.signIn(page));
 
 test('a set is made, an edit is previewed, and its deletions are approved', async ({ page }) => {
@@ -43,8 +53,12 @@ test('a set is made, an edit is previewed, and its deletions are approved', asyn
 });
 
 test('a version that lags is marked', async ({ page }) => {
-  await kedge.commit('versions', { 'old/a.yaml': deployment('web', 'registry.example.test/lagging:1.9'), 'new/a.yaml': deployment('web', 'registry.example.test/lagging:1.10') });
-  for (const age of ['old', 'new']) await kedge.createApp(`versions-${age}`, 'versions', age, { syncPolicy: { automated: {} } });
+  await kedge.commit('versions', {
+    'old/a.yaml': deployment('web', 'registry.example.test/lagging:1.9'),
+    'new/a.yaml': deployment('web', 'registry.example.test/lagging:1.10'),
+  });
+  for (const age of ['old', 'new'])
+    await kedge.createApp(`versions-${age}`, 'versions', age, { syncPolicy: { automated: {} } });
   for (const age of ['old', 'new']) await kedge.waitFor(`versions-${age}`, 'Synced');
   await page.goto('/versions?search=lagging&lagging=true');
   await expect(button(page, '1.10')).toBeVisible();

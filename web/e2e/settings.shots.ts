@@ -1,6 +1,21 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { button, choose, deployment, field, fill, group, hostKey, listSet, manifest, ownCluster, renderable, strategy, typeYaml, view } from './forms';
+import {
+  button,
+  choose,
+  deployment,
+  field,
+  fill,
+  group,
+  hostKey,
+  listSet,
+  manifest,
+  ownCluster,
+  renderable,
+  strategy,
+  typeYaml,
+  view,
+} from './forms';
 import { expect, kedge, shoot, test } from './harness';
 
 test.beforeEach(({ page }) => kedge.signIn(page));
@@ -8,18 +23,38 @@ test.beforeEach(({ page }) => kedge.signIn(page));
 const tall = { width: 1440, height: 2000 };
 
 test('settings', async ({ page }) => {
-  const post = async (path: string, data: object) => expect(await page.request.post(`/api/v1/${path}`, { data })).toBeOK();
+  const post = async (path: string, data: object) =>
+    expect(await page.request.post(`/api/v1/${path}`, { data })).toBeOK();
   const repo = kedge.repoURL('shop/storefront');
   await kedge.commit('shop/storefront', renderable);
   await kedge.configure({ 'accounts.ci': 'apiKey' });
   const spec = {
     description: 'The web shop, and its back office',
     sourceRepos: ['https://git.example.test/shop/*', 'https://charts.example.test'],
-    destinations: [{ name: 'in-cluster', namespace: 'shop-*' }, { name: 'prod-*', namespace: 'shop' }],
+    destinations: [
+      { name: 'in-cluster', namespace: 'shop-*' },
+      { name: 'prod-*', namespace: 'shop' },
+    ],
     clusterResourceWhitelist: [{ group: '', kind: 'Namespace', name: 'shop-*' }],
     namespaceResourceBlacklist: [{ group: '', kind: 'ResourceQuota' }],
-    roles: [{ name: 'ci', groups: ['shop-team'], policies: ['get', 'sync'].map((action) => `p, proj:shop:ci, applications, ${action}, shop/*, allow`) }],
-    syncWindows: [{ kind: 'deny', schedule: '0 18 * * FRI', duration: '62h', timeZone: 'Europe/Berlin', applications: ['*'], manualSync: true, description: 'Weekend' }],
+    roles: [
+      {
+        name: 'ci',
+        groups: ['shop-team'],
+        policies: ['get', 'sync'].map((action) => `p, proj:shop:ci, applications, ${action}, shop/*, allow`),
+      },
+    ],
+    syncWindows: [
+      {
+        kind: 'deny',
+        schedule: '0 18 * * FRI',
+        duration: '62h',
+        timeZone: 'Europe/Berlin',
+        applications: ['*'],
+        manualSync: true,
+        description: 'Weekend',
+      },
+    ],
   };
   await post('projects', { project: manifest('AppProject', { name: 'shop' }, spec) });
   await post('projects/shop/roles/ci/token', { id: 'release-pipeline', expiresIn: 90 * 86_400 });
@@ -29,7 +64,10 @@ test('settings', async ({ page }) => {
   const [certSubType, key = ''] = hostKey().split(' ');
   const serverName = 'git.example.test';
   await post('certificates', {
-    items: [{ serverName, certType: 'ssh', certSubType, certData: btoa(key) }, { serverName, certType: 'https', certData: btoa((await ownCluster()).authority) }],
+    items: [
+      { serverName, certType: 'ssh', certSubType, certData: btoa(key) },
+      { serverName, certType: 'https', certData: btoa((await ownCluster()).authority) },
+    ],
   });
   await post('gpgkeys', { keyData: readFileSync(join(import.meta.dirname, 'signer.asc'), 'utf8') });
   await post('account/ci/token', { id: 'nightly' });
@@ -72,7 +110,13 @@ test('the editor', async ({ page }) => {
 
 test('sets and versions', async ({ page }) => {
   const names = ['alder', 'birch', 'cedar', 'elm', 'fir', 'hazel'];
-  const files = [...names, 'oak'].map((name) => [`${name}/a.yaml`, deployment(name, `registry.example.test/bookings:${name === 'alder' ? '2.4.0' : '2.3.1'}`)] as const);
+  const files = [...names, 'oak'].map(
+    (name) =>
+      [
+        `${name}/a.yaml`,
+        deployment(name, `registry.example.test/bookings:${name === 'alder' ? '2.4.0' : '2.3.1'}`),
+      ] as const,
+  );
   await kedge.commit('shop/tenants', Object.fromEntries(files));
   await kedge.apply(listSet('tenants', 'shop/tenants', names, { strategy }));
   await kedge.createApp('bookings', 'shop/tenants', 'oak', { syncPolicy: { automated: {} } });

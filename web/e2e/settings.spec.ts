@@ -17,7 +17,12 @@ async function submit(page: Page, verb: string) {
 
 /** The decoded data of the Secret of a type that has this value under some key. */
 async function secretWith(type: string, value: string) {
-  const all = await kedge.kubectl('get', 'secrets', `--selector=argocd.argoproj.io/secret-type=${type}`, '--output=json');
+  const all = await kedge.kubectl(
+    'get',
+    'secrets',
+    `--selector=argocd.argoproj.io/secret-type=${type}`,
+    '--output=json',
+  );
   return (JSON.parse(all) as { items: { data: Record<string, string> }[] }).items
     .map(({ data }) => Object.fromEntries(Object.entries(data).map(([key, text]) => [key, atob(text)])))
     .find((data) => Object.values(data).includes(value));
@@ -31,7 +36,8 @@ async function newToken(page: Page, name: string) {
   const token = await field(page, 'Token').inputValue();
   await check(page);
   await submit(page, 'Done');
-  return async () => (await fetch(new URL('/api/v1/applications', page.url()), { headers: { Authorization: `Bearer ${token}` } })).ok;
+  return async () =>
+    (await fetch(new URL('/api/v1/applications', page.url()), { headers: { Authorization: `Bearer ${token}` } })).ok;
 }
 
 test('a project is made, edited and deleted', async ({ page }) => {
@@ -81,9 +87,14 @@ test.describe('a private repository', () => {
   const login = { 'User name': 'ci', 'Password or token': 'open sesame' };
   // The sandbox's Git host, behind a password.
   const front = createServer((incoming, reply) => {
-    if (incoming.headers.authorization !== `Basic ${btoa('ci:open sesame')}`) return void reply.writeHead(401, { 'WWW-Authenticate': 'Basic' }).end();
+    if (incoming.headers.authorization !== `Basic ${btoa('ci:open sesame')}`)
+      return void reply.writeHead(401, { 'WWW-Authenticate': 'Basic' }).end();
     const { method, headers, url = '' } = incoming;
-    incoming.pipe(request(new URL(url, kedge.repoURL('')), { method, headers }, (answer) => answer.pipe(reply.writeHead(answer.statusCode!, answer.headers))));
+    incoming.pipe(
+      request(new URL(url, kedge.repoURL('')), { method, headers }, (answer) =>
+        answer.pipe(reply.writeHead(answer.statusCode!, answer.headers)),
+      ),
+    );
   });
   let host: string;
   let url: string;
@@ -120,7 +131,13 @@ test.describe('a private repository', () => {
     await button(dialog, 'Test connection').click();
     await expect(dialog.getByRole('alert')).toHaveText('Connected.');
     await submit(page, 'Save');
-    expect(await secretWith('repository', url)).toEqual({ url, type: 'git', name: 'private', username: 'ci', password: 'open sesame' });
+    expect(await secretWith('repository', url)).toEqual({
+      url,
+      type: 'git',
+      name: 'private',
+      username: 'ci',
+      password: 'open sesame',
+    });
 
     await choose(page, url, 'Remove');
     await confirm(page, 'private.git', 'Remove');
@@ -142,7 +159,13 @@ test.describe('a private repository', () => {
     await field(dialog, 'Credentials').selectOption('github');
     await fill(dialog, { 'App ID': '7', 'GitHub Enterprise API': host, 'Private key': 'a key' });
     await submit(page, 'Save');
-    expect(await secretWith('repo-creds', prefix)).toEqual({ url: prefix, type: 'git', githubAppID: '7', githubAppEnterpriseBaseUrl: host, githubAppPrivateKey: 'a key' });
+    expect(await secretWith('repo-creds', prefix)).toEqual({
+      url: prefix,
+      type: 'git',
+      githubAppID: '7',
+      githubAppEnterpriseBaseUrl: host,
+      githubAppPrivateKey: 'a key',
+    });
 
     await choose(page, prefix, 'Remove');
     await confirm(page, 'org', 'Remove');
@@ -177,7 +200,8 @@ test('a cluster is added, and an edit keeps its token', async ({ page }) => {
 
 test('certificates, host keys and GPG keys come and go', async ({ page, allowErrors }) => {
   const dialog = page.getByRole('dialog');
-  const upload = (file: string | { name: string; mimeType: string; buffer: Buffer }) => dialog.locator('input[type=file]').setInputFiles(file);
+  const upload = (file: string | { name: string; mimeType: string; buffer: Buffer }) =>
+    dialog.locator('input[type=file]').setInputFiles(file);
   await page.goto('/settings/certs');
   await button(page, 'Add certificate').click();
   await fill(dialog, { Host: 'tls.example.test', Certificates: (await ownCluster()).authority });
@@ -185,7 +209,11 @@ test('certificates, host keys and GPG keys come and go', async ({ page, allowErr
 
   const host = '[ssh.example.test]:2222';
   await button(page, 'Add host keys').click();
-  await upload({ name: 'known_hosts', mimeType: 'text/plain', buffer: Buffer.from(`\ufeff# scanned\r\n${host} ${hostKey()}\r\n`, 'utf16le') });
+  await upload({
+    name: 'known_hosts',
+    mimeType: 'text/plain',
+    buffer: Buffer.from(`\ufeff# scanned\r\n${host} ${hostKey()}\r\n`, 'utf16le'),
+  });
   await expect(field(dialog, 'Lines of known_hosts')).toHaveValue(/^# scanned\n\[ssh/);
   await submit(page, 'Add');
   const other = `${host} ${hostKey()}`;
@@ -229,7 +257,9 @@ test('an account manages its own token and password', async ({ page }) => {
   };
   await change(currentPassword, 'the first one');
 
-  expect((await page.request.post('/api/v1/session', { data: { username: 'settings', password: 'the first one' } })).ok()).toBe(true);
+  expect(
+    (await page.request.post('/api/v1/session', { data: { username: 'settings', password: 'the first one' } })).ok(),
+  ).toBe(true);
   await page.goto('/user-info');
   await expect(page.getByText('no line of the policy covers it')).toBeVisible();
   await change('the first one', 'the second one');

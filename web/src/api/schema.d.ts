@@ -86,6 +86,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/kedge/v1/applicationsets/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** @description Needs the permission applicationsets, create. */
+        put: operations["ApplicationSetService_UpdateSet"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/kedge/v1/applicationsets/{name}/approve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** @description Needs the permission applicationsets, update. */
+        post: operations["ApplicationSetService_ApproveDeletion"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/kedge/v1/connection": {
         parameters: {
             query?: never;
@@ -1899,6 +1933,12 @@ export interface components {
             skipped?: string[];
         };
         gpgkeyGnuPGPublicKeyResponse: Record<string, unknown>;
+        kedgeApproveDeletionRequest: {
+            appsetNamespace?: string;
+            list?: string;
+            name?: string;
+        };
+        kedgeApproveDeletionResponse: Record<string, unknown>;
         kedgeApproveRequest: {
             appNamespace?: string;
             list?: string;
@@ -2060,6 +2100,13 @@ export interface components {
             skipRender?: boolean;
         };
         kedgeUpdateIfUnchangedResponse: Record<string, unknown>;
+        kedgeUpdateSetRequest: {
+            applicationset?: components["schemas"]["v1alpha1ApplicationSet"];
+            appsetNamespace?: string;
+            name?: string;
+            original?: components["schemas"]["v1alpha1ApplicationSet"];
+        };
+        kedgeUpdateSetResponse: Record<string, unknown>;
         kedgeWatchSummariesResponse: {
             changed?: components["schemas"]["kedgeSummary"][];
             counts?: components["schemas"]["kedgeCounts"];
@@ -3721,6 +3768,76 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["kedgeReleaseResponse"];
+                };
+            };
+            /** @description Failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["runtimeError"];
+                };
+            };
+        };
+    };
+    ApplicationSetService_UpdateSet: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["kedgeUpdateSetRequest"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["kedgeUpdateSetResponse"];
+                };
+            };
+            /** @description Failure. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["runtimeError"];
+                };
+            };
+        };
+    };
+    ApplicationSetService_ApproveDeletion: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["kedgeApproveDeletionRequest"];
+            };
+        };
+        responses: {
+            /** @description Success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["kedgeApproveDeletionResponse"];
                 };
             };
             /** @description Failure. */

@@ -52,7 +52,12 @@ export function ManifestForm<T extends object>({
   preview,
   ...form
 }: Props<T>) {
-  const views = [...(children ? ['Form'] : []), 'YAML', ...(stored ? ['Changes'] : []), ...(preview ? ['Preview'] : [])];
+  const views = [
+    ...(children ? ['Form'] : []),
+    'YAML',
+    ...(stored ? ['Changes'] : []),
+    ...(preview ? ['Preview'] : []),
+  ];
   const [view, setView] = useState(views[0]);
   const [typed, setTyped] = useState<{ text: string; of: unknown; fault?: string }>();
   // The user's own text, with its comments, stands until the form changes the draft.

@@ -16,7 +16,20 @@ export function Warning({ title, children }: { title: string; children: ReactNod
 }
 
 /** Says so if an object's annotations show that an Application deploys it. */
-export function DeployedWarning({ noun, annotations }: { noun: string; annotations: Record<string, string> | undefined }) {
+export function DeployedWarning({
+  noun,
+  annotations,
+}: {
+  noun: string;
+  annotations: Record<string, string> | undefined;
+}) {
   const owner = annotations?.['argocd.argoproj.io/tracking-id']?.split(':')[0];
-  return owner && <Warning title="This edit will not last">The Application {owner} deploys this {noun}, and its next sync undoes an edit of any field that it sets. Change it in Git instead.</Warning>;
+  return (
+    owner && (
+      <Warning title="This edit will not last">
+        The Application {owner} deploys this {noun}, and its next sync undoes an edit of any field that it sets. Change
+        it in Git instead.
+      </Warning>
+    )
+  );
 }

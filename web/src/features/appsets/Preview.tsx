@@ -7,7 +7,8 @@ import { Empty, Loaded, Panel } from '@/ui';
 import { DiffView, toYaml } from '@/ui/editor';
 import { type AppSet, type Change, compare } from './model';
 
-const generate = async (applicationSet: AppSet) => (await api.POST('/api/v1/applicationsets/generate', { body: { applicationSet } })).data?.applications ?? [];
+const generate = async (applicationSet: AppSet) =>
+  (await api.POST('/api/v1/applicationsets/generate', { body: { applicationSet } })).data?.applications ?? [];
 
 const effects = {
   deleted: { Icon: Minus, color: 'var(--k-bad)' },
@@ -39,7 +40,10 @@ export function Preview({ draft, stored }: { draft: AppSet; stored?: AppSet }) {
         const count = (effect: string) => changes.filter((change) => effectOf(change) === effect).length;
         const kept = total - count('created') - count('changed');
         return (
-          <Panel flush title={`${count('created')} created, ${count('changed')} changed, ${count('deleted')} deleted, ${kept} unchanged`}>
+          <Panel
+            flush
+            title={`${count('created')} created, ${count('changed')} changed, ${count('deleted')} deleted, ${kept} unchanged`}
+          >
             {changes.length === 0 && <Empty title="No Application would change" />}
             <Accordion value={open} onChange={setOpen}>
               {changes.slice(0, shownAtOnce).map((change) => {
@@ -48,17 +52,38 @@ export function Preview({ draft, stored }: { draft: AppSet; stored?: AppSet }) {
                   <Accordion.Item key={change.name} value={change.name}>
                     <Accordion.Control icon={<Icon size={16} color={color} />}>
                       <Group gap="xs">
-                        <Text span fw={500} style={{ overflowWrap: 'anywhere' }}>{change.name}</Text>
-                        <Text span size="xs" c={color}>{effectOf(change)}</Text>
+                        <Text span fw={500} style={{ overflowWrap: 'anywhere' }}>
+                          {change.name}
+                        </Text>
+                        <Text span size="xs" c={color}>
+                          {effectOf(change)}
+                        </Text>
                       </Group>
                     </Accordion.Control>
-                    <Accordion.Panel>{open === change.name && <DiffView label={change.name} mode="inline" before={toYaml(change.before)} after={toYaml(change.after)} />}</Accordion.Panel>
+                    <Accordion.Panel>
+                      {open === change.name && (
+                        <DiffView
+                          label={change.name}
+                          mode="inline"
+                          before={toYaml(change.before)}
+                          after={toYaml(change.after)}
+                        />
+                      )}
+                    </Accordion.Panel>
                   </Accordion.Item>
                 );
               })}
             </Accordion>
-            {changes.length > shownAtOnce && <Text c="dimmed" p="md">The other {changes.length - shownAtOnce} are not listed.</Text>}
-            {stored && changes.length > 0 && <Text size="xs" c="dimmed" px="md" py="sm">The set's policy, its ignored fields and the deletion guard may hold some of this back.</Text>}
+            {changes.length > shownAtOnce && (
+              <Text c="dimmed" p="md">
+                The other {changes.length - shownAtOnce} are not listed.
+              </Text>
+            )}
+            {stored && changes.length > 0 && (
+              <Text size="xs" c="dimmed" px="md" py="sm">
+                The set's policy, its ignored fields and the deletion guard may hold some of this back.
+              </Text>
+            )}
           </Panel>
         );
       }}

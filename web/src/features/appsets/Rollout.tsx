@@ -20,20 +20,40 @@ export function Rollout({ set }: { set: AppSet }) {
             <Stack key={i} gap={6} role="group" aria-label={`Step ${i + 1}`} style={{ overflowWrap: 'anywhere' }}>
               <Group justify="space-between">
                 <Title order={3}>Step {i + 1}</Title>
-                <Text size="xs" c="dimmed">{members.length > 0 ? `${done} of ${members.length} done` : 'No Applications'}</Text>
+                <Text size="xs" c="dimmed">
+                  {members.length > 0 ? `${done} of ${members.length} done` : 'No Applications'}
+                </Text>
               </Group>
-              <Progress aria-label={`Step ${i + 1}`} size="sm" value={(100 * done) / (members.length || 1)} color={open.length > 0 ? 'var(--k-busy)' : 'var(--k-good)'} />
-              <Text size="xs" c="dimmed">{joined(picks || 'All that are left', maxUpdate !== undefined && (String(maxUpdate) === '0' ? 'synced by hand' : `${maxUpdate} at a time`))}</Text>
+              <Progress
+                aria-label={`Step ${i + 1}`}
+                size="sm"
+                value={(100 * done) / (members.length || 1)}
+                color={open.length > 0 ? 'var(--k-busy)' : 'var(--k-good)'}
+              />
+              <Text size="xs" c="dimmed">
+                {joined(
+                  picks || 'All that are left',
+                  maxUpdate !== undefined && (String(maxUpdate) === '0' ? 'synced by hand' : `${maxUpdate} at a time`),
+                )}
+              </Text>
               {open.slice(0, named).map(({ application, status, message }) => (
                 <div key={application}>
                   <Group justify="space-between" gap="xs" wrap="nowrap">
-                    <Anchor component={Link} to={appPath(set.metadata?.namespace, application)}>{application}</Anchor>
+                    <Anchor component={Link} to={appPath(set.metadata?.namespace, application)}>
+                      {application}
+                    </Anchor>
                     <PhaseBadge status={status} />
                   </Group>
-                  <Text size="xs" c="dimmed">{message}</Text>
+                  <Text size="xs" c="dimmed">
+                    {message}
+                  </Text>
                 </div>
               ))}
-              {open.length > named && <Text size="xs" c="dimmed">And {open.length - named} more.</Text>}
+              {open.length > named && (
+                <Text size="xs" c="dimmed">
+                  And {open.length - named} more.
+                </Text>
+              )}
             </Stack>
           );
         })}

@@ -2,11 +2,25 @@ import { Stack, Tabs, Text } from '@mantine/core';
 import { Pencil } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useNavigate, useParams } from 'react-router';
-import { api, useGet, useWatch } from '@/api';
+import { api, type Schema, useGet, useWatch } from '@/api';
 import { Warning } from '@/forms';
 import { toManifest } from '@/forms/document';
 import { type Permission, useAppObject, useCan, useSettings } from '@/session';
-import { Ago, appPath, ConfirmDelete, Empty, GuardedButton, HealthBadge, Loaded, Page, Panel, plural, setPath, SyncBadge, useParam } from '@/ui';
+import {
+  Ago,
+  appPath,
+  ConfirmDelete,
+  Empty,
+  GuardedButton,
+  HealthBadge,
+  Loaded,
+  Page,
+  Panel,
+  plural,
+  setPath,
+  SyncBadge,
+  useParam,
+} from '@/ui';
 import { YamlEditor } from '@/ui/editor';
 import { Entry, joined, List } from '@/ui/List';
 import { type AppSet, describeGenerators, editable, guardOf, problemsOf, projectOf } from './model';
@@ -19,7 +33,11 @@ export function SetPage() {
   const { namespace = controllerNamespace, name = '' } = useParams();
   // A watch says nothing of a set that is absent, so a plain read goes first.
   const first = useGet('/api/v1/applicationsets/{name}', { path: { name }, query: { appsetNamespace: namespace } });
-  const live = useWatch('/api/v1/stream/applicationsets', first.data ? { query: { name, appSetNamespace: namespace } } : null, (_, event) => event).data;
+  const live = useWatch(
+    '/api/v1/stream/applicationsets',
+    first.data ? { query: { name, appSetNamespace: namespace } } : null,
+    (_: Schema<'v1alpha1ApplicationSetWatchEvent'> | undefined, event) => event,
+  ).data;
   const set = live?.applicationSet ?? first.data;
   if (live?.type === 'DELETED' || !set) {
     return (
@@ -34,13 +52,18 @@ export function SetPage() {
 function Details({ set }: { set: AppSet }) {
   const { name = '', namespace, deletionTimestamp } = set.metadata ?? {};
   const object = useAppObject()(projectOf(set), namespace, name);
-  const [mayUpdate, mayDelete] = [useCan('applicationsets', 'update', object), useCan('applicationsets', 'delete', object)];
+  const [mayUpdate, mayDelete] = [
+    useCan('applicationsets', 'update', object),
+    useCan('applicationsets', 'delete', object),
+  ];
   const [tab, setTab] = useParam('tab');
   const [deleting, setDeleting] = useState(false);
   const navigate = useNavigate();
   const guard = guardOf(set);
   async function remove() {
-    await api.DELETE('/api/v1/applicationsets/{name}', { params: { path: { name }, query: { appsetNamespace: namespace } } });
+    await api.DELETE('/api/v1/applicationsets/{name}', {
+      params: { path: { name }, query: { appsetNamespace: namespace } },
+    });
     await navigate('/applicationsets');
   }
   return (
@@ -48,11 +71,24 @@ function Details({ set }: { set: AppSet }) {
       title={name}
       crumbs={crumbs}
       badges={<HealthBadge status={set.status?.health?.status} />}
-      description={joined(`From ${describeGenerators(set.spec?.generators).join(', ')}`, `Project ${projectOf(set)}`, deletionTimestamp && 'Being deleted')}
+      description={joined(
+        `From ${describeGenerators(set.spec?.generators).join(', ')}`,
+        `Project ${projectOf(set)}`,
+        deletionTimestamp && 'Being deleted',
+      )}
       actions={
         <>
-          <GuardedButton variant="default" can={mayDelete} blocked={!!deletionTimestamp && 'It is being deleted.'} onClick={() => setDeleting(true)}>Delete</GuardedButton>
-          <GuardedButton can={mayUpdate} to={`${setPath(namespace, name)}/edit`} leftSection={<Pencil size={16} />}>Edit</GuardedButton>
+          <GuardedButton
+            variant="default"
+            can={mayDelete}
+            blocked={!!deletionTimestamp && 'It is being deleted.'}
+            onClick={() => setDeleting(true)}
+          >
+            Delete
+          </GuardedButton>
+          <GuardedButton can={mayUpdate} to={`${setPath(namespace, name)}/edit`} leftSection={<Pencil size={16} />}>
+            Edit
+          </GuardedButton>
         </>
       }
     >
@@ -61,7 +97,9 @@ function Details({ set }: { set: AppSet }) {
       {problemsOf(set)
         .filter(({ type }) => !guard || type !== 'DeletionGuardWarning')
         .map(({ type = '', message }) => (
-          <Warning key={type} title={type === 'ErrorOccurred' ? 'The set has a fault' : type}>{message}</Warning>
+          <Warning key={type} title={type === 'ErrorOccurred' ? 'The set has a fault' : type}>
+            {message}
+          </Warning>
         ))}
       <Rollout set={set} />
       <Tabs value={['conditions', 'yaml'].includes(tab) ? tab : 'applications'} onChange={setTab} keepMounted={false}>
@@ -71,18 +109,47 @@ function Details({ set }: { set: AppSet }) {
           <Tabs.Tab value="yaml">YAML</Tabs.Tab>
         </Tabs.List>
         <Panel flush>
-          <Tabs.Panel value="applications"><Generated set={set} /></Tabs.Panel>
+          <Tabs.Panel value="applications">
+            <Generated set={set} />
+          </Tabs.Panel>
           <Tabs.Panel value="conditions">
-            <List items={set.status?.conditions} words={({ type }) => [type]} empty={<Empty title="The controller has not looked at this set yet" />}>
-              {({ type, status, message, lastTransitionTime }) => <Entry name={`${type}: ${status}`} detail={message} facts={<Text size="xs" c="dimmed"><Ago time={lastTransitionTime} /></Text>} />}
+            <List
+              items={set.status?.conditions}
+              words={({ type }) => [type]}
+              empty={<Empty title="The controller has not looked at this set yet" />}
+            >
+              {({ type, status, message, lastTransitionTime }) => (
+                <Entry
+                  name={`${type}: ${status}`}
+                  detail={message}
+                  facts={
+                    <Text size="xs" c="dimmed">
+                      <Ago time={lastTransitionTime} />
+                    </Text>
+                  }
+                />
+              )}
             </List>
           </Tabs.Panel>
-          <Tabs.Panel value="yaml"><YamlEditor label="The set as YAML" value={toManifest('ApplicationSet', editable(set))} /></Tabs.Panel>
+          <Tabs.Panel value="yaml">
+            <YamlEditor label="The set as YAML" value={toManifest('ApplicationSet', editable(set))} />
+          </Tabs.Panel>
         </Panel>
       </Tabs>
-      <ConfirmDelete opened={deleting} onClose={() => setDeleting(false)} kind="ApplicationSet" name={name} onConfirm={remove}>
-        <Losses set={set} count={set.status?.resourcesCount ?? 0} names={set.status?.resources?.map((app) => app.name).join(', ')}>
-          {['create-only', 'create-update'].includes(set.spec?.syncPolicy?.applicationsSync ?? '') && ' Its policy keeps the Applications instead, if the set has a finalizer and the controller heeds that policy.'}
+      <ConfirmDelete
+        opened={deleting}
+        onClose={() => setDeleting(false)}
+        kind="ApplicationSet"
+        name={name}
+        onConfirm={remove}
+      >
+        <Losses
+          set={set}
+          count={set.status?.resourcesCount ?? 0}
+          names={set.status?.resources?.map((app) => app.name).join(', ')}
+        >
+          {['create-only', 'create-update'].includes(set.spec?.syncPolicy?.applicationsSync ?? '') &&
+            ' Its policy keeps the Applications instead, if the set has a finalizer and the controller heeds that policy.'}
         </Losses>
       </ConfirmDelete>
     </Page>
@@ -95,25 +162,62 @@ function Losses({ set, count, names, children }: { set: AppSet; count: number; n
     <Stack gap="xs">
       <Text>
         This deletes <b>{plural(count, 'Application')}</b>
-        {set.spec?.syncPolicy?.preserveResourcesOnDeletion ? '. What they deployed stays, unless the template gives them a finalizer.' : <>, and <b>all that they deployed</b>.</>}
+        {set.spec?.syncPolicy?.preserveResourcesOnDeletion ? (
+          '. What they deployed stays, unless the template gives them a finalizer.'
+        ) : (
+          <>
+            , and <b>all that they deployed</b>.
+          </>
+        )}
         {children}
       </Text>
-      <Text c="dimmed" mah={160} tabIndex={0} style={{ overflowY: 'auto', overflowWrap: 'anywhere' }}>{names}</Text>
+      <Text c="dimmed" mah={160} tabIndex={0} style={{ overflowY: 'auto', overflowWrap: 'anywhere' }}>
+        {names}
+      </Text>
     </Stack>
   );
 }
 
-function Guard({ set, guard: { count, total, names, list }, can }: { set: AppSet; guard: NonNullable<ReturnType<typeof guardOf>>; can: Permission }) {
+function Guard({
+  set,
+  guard: { count, total, names, list },
+  can,
+}: {
+  set: AppSet;
+  guard: NonNullable<ReturnType<typeof guardOf>>;
+  can: Permission;
+}) {
   const { name = '', namespace } = set.metadata ?? {};
   const [asking, setAsking] = useState(false);
-  const approve = () => api.POST('/api/kedge/v1/applicationsets/{name}/approve', { params: { path: { name } }, body: { appsetNamespace: namespace, list } });
+  const approve = () =>
+    api.POST('/api/kedge/v1/applicationsets/{name}/approve', {
+      params: { path: { name } },
+      body: { appsetNamespace: namespace, list },
+    });
   return (
     <>
       <Warning title={`Deleting ${count} of ${plural(total, 'Application')} waits for approval`}>
         The generators no longer give them. If that is a mistake, mend what they read, and nothing is deleted.
-        <GuardedButton display="block" mt="xs" size="xs" fz="sm" variant="default" can={can} onClick={() => setAsking(true)}>Review and approve</GuardedButton>
+        <GuardedButton
+          display="block"
+          mt="xs"
+          size="xs"
+          fz="sm"
+          variant="default"
+          can={can}
+          onClick={() => setAsking(true)}
+        >
+          Review and approve
+        </GuardedButton>
       </Warning>
-      <ConfirmDelete opened={asking} onClose={() => setAsking(false)} verb="Approve" kind="the deletions of" name={name} onConfirm={approve}>
+      <ConfirmDelete
+        opened={asking}
+        onClose={() => setAsking(false)}
+        verb="Approve"
+        kind="the deletions of"
+        name={name}
+        onConfirm={approve}
+      >
         <Losses set={set} count={count} names={names} />
       </ConfirmDelete>
     </>
@@ -121,14 +225,34 @@ function Guard({ set, guard: { count, total, names, list }, can }: { set: AppSet
 }
 
 function Generated({ set: { metadata, status } }: { set: AppSet }) {
-  const well = (app: { status?: string; health?: { status?: string } }) => Number(app.status === 'Synced' && app.health?.status === 'Healthy');
+  const well = (app: { status?: string; health?: { status?: string } }) =>
+    Number(app.status === 'Synced' && app.health?.status === 'Healthy');
   const listed = status?.resources?.length ?? 0;
   return (
     <>
-      <List items={status?.resources?.toSorted((a, b) => well(a) - well(b))} words={({ name }) => [name]} empty={<Empty title="It has generated no Applications" />}>
-        {(app) => <Entry name={app.name ?? ''} to={appPath(app.namespace ?? metadata?.namespace, app.name)} facts={<><SyncBadge status={app.status} /><HealthBadge status={app.health?.status} /></>} />}
+      <List
+        items={status?.resources?.toSorted((a, b) => well(a) - well(b))}
+        words={({ name }) => [name]}
+        empty={<Empty title="It has generated no Applications" />}
+      >
+        {(app) => (
+          <Entry
+            name={app.name ?? ''}
+            to={appPath(app.namespace ?? metadata?.namespace, app.name)}
+            facts={
+              <>
+                <SyncBadge status={app.status} />
+                <HealthBadge status={app.health?.status} />
+              </>
+            }
+          />
+        )}
       </List>
-      {listed < (status?.resourcesCount ?? 0) && <Text c="dimmed" p="md">The set's status lists only the first {listed}.</Text>}
+      {listed < (status?.resourcesCount ?? 0) && (
+        <Text c="dimmed" p="md">
+          The set's status lists only the first {listed}.
+        </Text>
+      )}
     </>
   );
 }

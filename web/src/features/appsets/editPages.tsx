@@ -34,10 +34,27 @@ export function NewSetPage() {
   const objectOf = useAppObject();
   const { name, namespace = controllerNamespace } = set.metadata ?? {};
   const refusal = useRefusal('applicationsets', 'create', name ? objectOf(projectOf(set), namespace, name) : undefined);
-  const save = () => api.POST('/api/v1/applicationsets', { body: editable(set) }).catch(explainTaken(`A set named ${name}`));
+  const save = () =>
+    api.POST('/api/v1/applicationsets', { body: editable(set) }).catch(explainTaken(`A set named ${name}`));
   return (
-    <Page title="New ApplicationSet" crumbs={[list]} description="This one makes an Application of each folder in apps/. Give it a name and a repository, or paste your own.">
-      <ManifestForm kind="ApplicationSet" start={blank} draft={draft} stored={false} verb="Create" save={save} success={`Created ${name}`} blocked={name ? refusal : 'Give it a name.'} savedTo={setPath(namespace, name)} cancelTo={list.to} preview={<Preview draft={set} />} />
+    <Page
+      title="New ApplicationSet"
+      crumbs={[list]}
+      description="This one makes an Application of each folder in apps/. Give it a name and a repository, or paste your own."
+    >
+      <ManifestForm
+        kind="ApplicationSet"
+        start={blank}
+        draft={draft}
+        stored={false}
+        verb="Create"
+        save={save}
+        success={`Created ${name}`}
+        blocked={name ? refusal : 'Give it a name.'}
+        savedTo={setPath(namespace, name)}
+        cancelTo={list.to}
+        preview={<Preview draft={set} />}
+      />
     </Page>
   );
 }
@@ -69,7 +86,11 @@ function Edit({ stored }: { stored: AppSet }) {
       write: ({ metadata, spec }, merged) =>
         api.PUT('/api/kedge/v1/applicationsets/{name}', {
           params: { path: { name } },
-          body: { appsetNamespace: namespace, original: { metadata, spec }, applicationset: { metadata: withMetadata(metadata, merged.metadata), spec: merged.spec } },
+          body: {
+            appsetNamespace: namespace,
+            original: { metadata, spec },
+            applicationset: { metadata: withMetadata(metadata, merged.metadata), spec: merged.spec },
+          },
         }),
     });
   const page = setPath(namespace, name);
@@ -82,7 +103,10 @@ function Edit({ stored }: { stored: AppSet }) {
       verb="Save"
       save={save}
       success={`Saved ${name}`}
-      blocked={refusal || (projectOf(set).includes('{{') && 'A set with a templated project can only be changed in Git, or with kubectl.')}
+      blocked={
+        refusal ||
+        (projectOf(set).includes('{{') && 'A set with a templated project can only be changed in Git, or with kubectl.')
+      }
       savedTo={page}
       cancelTo={page}
       warning={<DeployedWarning noun="set" annotations={annotations} />}

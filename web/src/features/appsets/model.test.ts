@@ -5,9 +5,16 @@ it('leaves out only the templates that nobody wrote', () => {
   const template = { metadata: {}, spec: { destination: {}, project: '' } };
   const own = { metadata: { name: 'a' } };
   const elements = [{ template: '' }];
-  const generators = [{ matrix: { template, generators: [{ clusters: { template } }, { list: { elements, template: own } }] } }];
-  expect(editable({ spec: { generators } }).spec?.generators).toStrictEqual([{ matrix: { generators: [{ clusters: {} }, { list: { elements, template: own } }] } }]);
-  expect(describeGenerators([...generators, { git: {}, selector: {} }])).toEqual(['matrix of clusters and list', 'git']);
+  const generators = [
+    { matrix: { template, generators: [{ clusters: { template } }, { list: { elements, template: own } }] } },
+  ];
+  expect(editable({ spec: { generators } }).spec?.generators).toStrictEqual([
+    { matrix: { generators: [{ clusters: {} }, { list: { elements, template: own } }] } },
+  ]);
+  expect(describeGenerators([...generators, { git: {}, selector: {} }])).toEqual([
+    'matrix of clusters and list',
+    'git',
+  ]);
 });
 
 it('reads what the guard holds', () => {
@@ -20,8 +27,13 @@ it('reads what the guard holds', () => {
 
 it('gives each step its Applications', () => {
   const steps = [{ matchExpressions: [{ key: 'stage', operator: 'In', values: ['a', 'b'] }] }, { maxUpdate: '25%' }];
-  const applicationStatus = [{ application: 'x', step: '2' }, { application: 'y', step: '-1' }];
-  expect(stepsOf({ spec: { strategy: { type: 'RollingSync', rollingSync: { steps } } }, status: { applicationStatus } })).toEqual([
+  const applicationStatus = [
+    { application: 'x', step: '2' },
+    { application: 'y', step: '-1' },
+  ];
+  expect(
+    stepsOf({ spec: { strategy: { type: 'RollingSync', rollingSync: { steps } } }, status: { applicationStatus } }),
+  ).toEqual([
     { picks: 'stage is a or b', members: [] },
     { maxUpdate: '25%', members: [applicationStatus[0]] },
   ]);

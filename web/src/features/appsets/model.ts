@@ -15,13 +15,22 @@ function tidy(generator: unknown): unknown {
   if (!isRecord(generator)) return generator;
   const tidyKind = (kind: Record<string, unknown>) => {
     const { template, generators, ...rest } = kind;
-    return { ...rest, ...(Array.isArray(generators) && { generators: generators.map(tidy) }), ...(!blank(template) && { template }) };
+    return {
+      ...rest,
+      ...(Array.isArray(generators) && { generators: generators.map(tidy) }),
+      ...(!blank(template) && { template }),
+    };
   };
-  return Object.fromEntries(Object.entries(generator).map(([name, kind]) => [name, isRecord(kind) ? tidyKind(kind) : kind]));
+  return Object.fromEntries(
+    Object.entries(generator).map(([name, kind]) => [name, isRecord(kind) ? tidyKind(kind) : kind]),
+  );
 }
 
 export function editable({ metadata, spec }: AppSet): AppSet {
-  return { metadata: editableMetadata(metadata), spec: { ...spec, generators: spec?.generators?.map(tidy) as Schema<'v1alpha1ApplicationSetGenerator'>[] } };
+  return {
+    metadata: editableMetadata(metadata),
+    spec: { ...spec, generators: spec?.generators?.map(tidy) as Schema<'v1alpha1ApplicationSetGenerator'>[] },
+  };
 }
 
 /** Names generators, as in "matrix of git and clusters". */
@@ -38,13 +47,16 @@ export function describeGenerators(generators: unknown): string[] {
 
 /** The conditions that tell of something wrong. */
 export function problemsOf({ status }: AppSet) {
-  return (status?.conditions ?? []).filter(({ type = '', status }) => status === 'True' && (type === 'ErrorOccurred' || type.endsWith('Warning')));
+  return (status?.conditions ?? []).filter(
+    ({ type = '', status }) => status === 'True' && (type === 'ErrorOccurred' || type.endsWith('Warning')),
+  );
 }
 
 /** Reads the deletion guard's condition: how many would go, which, and the id by which exactly those are approved. */
 export function guardOf(set: AppSet) {
   const message = problemsOf(set).find(({ type }) => type === 'DeletionGuardWarning')?.message;
-  const [, count, total, names, list] = message?.match(/^deleting (\d+) of (\d+) [^:]*: (.*)\. To approve .*=(\w+)$/s) ?? [];
+  const [, count, total, names, list] =
+    message?.match(/^deleting (\d+) of (\d+) [^:]*: (.*)\. To approve .*=(\w+)$/s) ?? [];
   return list ? { count: Number(count), total: Number(total), names, list } : undefined;
 }
 
@@ -52,7 +64,9 @@ export function guardOf(set: AppSet) {
 export function stepsOf({ spec, status }: AppSet) {
   const steps = spec?.strategy?.type === 'RollingSync' ? (spec.strategy.rollingSync?.steps ?? []) : [];
   return steps.map(({ matchExpressions, maxUpdate }, i) => ({
-    picks: matchExpressions?.map(({ key, operator, values }) => `${key} ${operator === 'NotIn' ? 'is not' : 'is'} ${values?.join(' or ')}`).join(', '),
+    picks: matchExpressions
+      ?.map(({ key, operator, values }) => `${key} ${operator === 'NotIn' ? 'is not' : 'is'} ${values?.join(' or ')}`)
+      .join(', '),
     maxUpdate: maxUpdate as string | number | undefined,
     members: (status?.applicationStatus ?? []).filter(({ step }) => step === String(i + 1)),
   }));
@@ -66,7 +80,10 @@ export interface Change {
 
 /** What differs between two runs of a set: deletions first, then new ones, then the changed. */
 export function compare(before: Application[], after: Application[]): Change[] {
-  const byName = (apps: Application[]) => new Map(apps.map((app) => [app.metadata?.name ?? '', { metadata: editableMetadata(app.metadata), spec: app.spec }]));
+  const byName = (apps: Application[]) =>
+    new Map(
+      apps.map((app) => [app.metadata?.name ?? '', { metadata: editableMetadata(app.metadata), spec: app.spec }]),
+    );
   const [old, next] = [byName(before), byName(after)];
   const rank = (change: Change) => (!change.after ? 0 : !change.before ? 1 : 2);
   return [...new Set([...old.keys(), ...next.keys()])]

@@ -97,4 +97,3 @@ export function Chips({ values, none }: { values: (string | undefined)[] | null 
     </div>
   );
 }
-

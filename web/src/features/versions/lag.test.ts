@@ -24,6 +24,10 @@ it.each([
 
 it('measures each line by its own newest', () => {
   expect(lagOf(['1.1', 'latest', '1.3', '1.2', '0.9-alpine', '1.0-alpine'])).toEqual(
-    new Map([['1.1', '1.3'], ['1.2', '1.3'], ['0.9-alpine', '1.0-alpine']]),
+    new Map([
+      ['1.1', '1.3'],
+      ['1.2', '1.3'],
+      ['0.9-alpine', '1.0-alpine'],
+    ]),
   );
 });

@@ -4,7 +4,12 @@ function parse(version: string) {
   if (!numbers) return undefined;
   const prerelease = /^(alpha|beta|rc|pre|dev|snapshot)/i.test(suffix);
   // "alpine" is another line of an image, and no earlier release of it.
-  return { numbers: numbers.split('.').map(Number), line: prerelease ? '' : suffix.replace(/[\d.]+/g, ''), prerelease, suffix };
+  return {
+    numbers: numbers.split('.').map(Number),
+    line: prerelease ? '' : suffix.replace(/[\d.]+/g, ''),
+    prerelease,
+    suffix,
+  };
 }
 
 /** Whether `version` is certainly older than `other`. "1.27" is not older than "1.27.3", which it may well be. */
@@ -22,7 +27,8 @@ export function isOlder(version: string, other: string): boolean {
 export function lagOf(versions: string[]): Map<string, string> {
   const distinct = [...new Set(versions)];
   const newest = distinct.reduce<string[]>(
-    (tips, version) => (tips.some((tip) => isOlder(version, tip)) ? tips : [...tips.filter((tip) => !isOlder(tip, version)), version]),
+    (tips, version) =>
+      tips.some((tip) => isOlder(version, tip)) ? tips : [...tips.filter((tip) => !isOlder(tip, version)), version],
     [],
   );
   return new Map(

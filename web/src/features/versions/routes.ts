@@ -1,3 +1,5 @@
 import type { RouteObject } from 'react-router';
 
-export const routes: RouteObject[] = [{ path: '/versions', lazy: async () => ({ Component: (await import('./VersionsPage')).VersionsPage }) }];
+export const routes: RouteObject[] = [
+  { path: '/versions', lazy: async () => ({ Component: (await import('./VersionsPage')).VersionsPage }) },
+];

@@ -1,6 +1,24 @@
 import { Code, Text } from '@mantine/core';
 import { api, get } from '@/api';
-import { type Attempt, CheckField, type Cursor, explainTaken, Fields, FileField, Form, FormDialog, MapField, More, Rows, saveEdit, SelectField, SuggestField, TagsField, TextField, useDraft } from '@/forms';
+import {
+  type Attempt,
+  CheckField,
+  type Cursor,
+  explainTaken,
+  Fields,
+  FileField,
+  Form,
+  FormDialog,
+  MapField,
+  More,
+  Rows,
+  saveEdit,
+  SelectField,
+  SuggestField,
+  TagsField,
+  TextField,
+  useDraft,
+} from '@/forms';
 import { useProjectNames, useRefusal } from '@/forms/suggestions';
 import { scopedObject } from '../repositories/model';
 import {
@@ -33,7 +51,9 @@ export function ClusterDialog({ stored, onClose }: { stored?: Cluster; onClose: 
   function save({ accepted }: Attempt) {
     const connection = method && { config: configFor(method, config) };
     if (!stored) {
-      return api.POST('/api/v1/clusters', { body: { ...cluster, ...connection } }).catch(explainTaken(`An entry for ${cluster.server}`));
+      return api
+        .POST('/api/v1/clusters', { body: { ...cluster, ...connection } })
+        .catch(explainTaken(`An entry for ${cluster.server}`));
     }
     return saveEdit({
       start,

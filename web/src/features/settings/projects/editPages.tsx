@@ -15,7 +15,9 @@ export function NewProjectPage() {
   const name = project.metadata?.name ?? '';
   const refusal = useRefusal('projects', 'create', name || undefined);
   const save = () =>
-    api.POST('/api/v1/projects', { body: { project: editable(project) } }).catch(explainTaken(`A project named ${name}`));
+    api
+      .POST('/api/v1/projects', { body: { project: editable(project) } })
+      .catch(explainTaken(`A project named ${name}`));
   return (
     <Page title="New project" crumbs={crumbsTo('projects')}>
       <ManifestForm

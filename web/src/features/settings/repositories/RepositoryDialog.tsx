@@ -3,7 +3,18 @@ import { useMutation } from '@tanstack/react-query';
 import { CircleCheck, CircleX } from 'lucide-react';
 import { useState } from 'react';
 import { api, get } from '@/api';
-import { type Attempt, Cursor, explainTaken, Form, FormDialog, rebaseOrThrow, same, TextField, useDraft, useOnce } from '@/forms';
+import {
+  type Attempt,
+  Cursor,
+  explainTaken,
+  Form,
+  FormDialog,
+  rebaseOrThrow,
+  same,
+  TextField,
+  useDraft,
+  useOnce,
+} from '@/forms';
 import { useRefusal } from '@/forms/suggestions';
 import { GuardedButton, Loaded } from '@/ui';
 import { changedFields, type Draft, draftOf, type Field, scopedObject, settled } from './model';
