@@ -8,20 +8,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"time"
 
-	"golang.org/x/sync/errgroup"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/uuid"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/tools/leaderelection"
-	"k8s.io/client-go/tools/leaderelection/resourcelock"
 
 	"github.com/kedge-cd/kedge/internal/codehost"
 	"github.com/kedge-cd/kedge/internal/generate/inputs"
 	"github.com/kedge-cd/kedge/internal/kube"
+	"github.com/kedge-cd/kedge/internal/lease"
 	"github.com/kedge-cd/kedge/internal/live"
 	"github.com/kedge-cd/kedge/internal/process"
 	"github.com/kedge-cd/kedge/internal/push"
@@ -40,6 +34,8 @@ type Config struct {
 	process.ClusterOptions
 	// Params are keys of argocd-cmd-params-cm, and win over it.
 	Params map[string]string
+	// MetricsLabels are the labels of sets that argocd_appset_labels shows.
+	MetricsLabels []string
 }
 
 // Run works until ctx ends.
@@ -49,6 +45,11 @@ func Run(ctx context.Context, config Config) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	monitor, err := process.StartMonitor(ctx, config.MetricsListen)
+	if err != nil {
+		return err
+	}
+	defer monitor.Close()
 	local, err := kube.Config(config.Kubeconfig)
 	if err != nil {
 		return err
@@ -75,54 +76,17 @@ func Run(ctx context.Context, config Config) error {
 	}
 	defer func() { _ = conn.Close() }()
 
-	group, ctx := errgroup.WithContext(ctx)
-	registry := process.NewRegistry()
 	work := func(ctx context.Context) {
 		clients := &inputs.Clients{Repo: repov1.NewRepoServiceClient(conn), Kube: client, Dynamic: untyped, Hosts: codehost.New(), Namespace: config.Namespace}
-		c := newController(ctx, config, home, clients, newReporter(ctx, client, registry))
+		c := newController(ctx, config, home, clients, newReporter(ctx, client, monitor))
 		go push.Subscribe(ctx, config.Redis, c.pushed, c.expireAll)
 		c.run(ctx, store)
 	}
-	group.Go(func() error { return process.ServeMetrics(ctx, config.MetricsListen, registry) })
-	group.Go(func() error {
-		if paramsOf(config, store.Current()).flag("enable.leader.election", false) {
-			return lead(ctx, client, config.Namespace, work)
-		}
-		work(ctx)
-		return nil
-	})
-	return group.Wait()
-}
-
-// lead runs work once this replica holds the Lease. It gives the Lease up only after work has returned.
-func lead(ctx context.Context, client kubernetes.Interface, namespace string, work func(context.Context)) error {
-	host, _ := os.Hostname()
-	elected := make(chan context.Context, 1)
-	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Lock: &resourcelock.LeaseLock{
-			LeaseMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}, Client: client.CoordinationV1(),
-			LockConfig: resourcelock.ResourceLockConfig{Identity: host + "_" + string(uuid.NewUUID())},
-		},
-		LeaseDuration: 15 * time.Second, RenewDeadline: 10 * time.Second, RetryPeriod: 2 * time.Second, ReleaseOnCancel: true,
-		Callbacks: leaderelection.LeaderCallbacks{OnStartedLeading: func(term context.Context) { elected <- term }, OnStoppedLeading: func() {}},
-	})
-	if err != nil {
-		return err
+	if paramsOf(config, store.Current()).flag("enable.leader.election", false) {
+		// A replica that stands by is ready, or a rolling update would never end.
+		monitor.SetReady(nil)
+		return lease.Lead(ctx, client, config.Namespace, name, work)
 	}
-	standing, resign := context.WithCancel(context.WithoutCancel(ctx))
-	ended := make(chan struct{})
-	go func() { defer close(ended); elector.Run(standing) }()
-	defer func() { resign(); <-ended }()
-	select {
-	case <-ctx.Done():
-		return nil
-	case term := <-elected:
-		working, stop := context.WithCancel(ctx)
-		defer stop()
-		defer context.AfterFunc(term, stop)()
-		if work(working); ctx.Err() == nil {
-			return fmt.Errorf("lost the Lease %s", name)
-		}
-		return nil
-	}
+	work(ctx)
+	return nil
 }
