@@ -14,6 +14,12 @@ export interface Token {
 
 const timeOf = (seconds = 0) => new Date(seconds * 1000).toISOString();
 
+function expiryOf({ expiresAt }: Token, now: number) {
+  if (!expiresAt) return 'Never expires';
+  const date = new Date(expiresAt * 1000);
+  return `${date.getTime() < now ? 'Expired' : 'Expires'} ${date.toLocaleDateString('en', { dateStyle: 'medium' })}`;
+}
+
 interface ListProps {
   tokens: Token[] | undefined;
   owner: string;
@@ -44,17 +50,7 @@ export function TokenList({ tokens, owner, can, revoke }: ListProps) {
                 Issued <Ago time={timeOf(token.issuedAt)} />
               </>
             }
-            facts={
-              <Badge>
-                {token.expiresAt ? (
-                  <>
-                    {token.expiresAt * 1000 < now ? 'Expired' : 'Expires'} <Ago time={timeOf(token.expiresAt)} />
-                  </>
-                ) : (
-                  'Never expires'
-                )}
-              </Badge>
-            }
+            facts={<Badge>{expiryOf(token, now)}</Badge>}
             menu={
               <GuardedMenuItem can={can} onClick={() => setDoomed(token)}>
                 Revoke
