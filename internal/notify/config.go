@@ -4,6 +4,7 @@ package notify
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -114,7 +115,7 @@ func (c *Config) read(key, text string, own bool) (*entry, error) {
 	case named && kind == "template":
 		t := &template{source: source}
 		if c.templates[name] = t; err == nil && own {
-			err = checkTemplate(source)
+			t.source, err = readTemplate(source)
 		}
 		return &t.entry, err
 	case key == "config.yaml":
@@ -135,8 +136,12 @@ func (c *Config) read(key, text string, own bool) (*entry, error) {
 // document gives a key's YAML as JSON.
 func document(text string) ([]byte, error) {
 	source := []byte("null")
-	count := 0
-	for document, err := range manifest.Documents(manifest.Text([]byte(text))) {
+	count, clean := 0, manifest.Text([]byte(text))
+	for document, err := range manifest.Documents(clean) {
+		// Documents ends the last line, and the library does not. In a block scalar, that would change a condition's hash.
+		if open, ended := bytes.CutSuffix(document.Text, []byte("\n")); err == nil && ended && bytes.HasSuffix(clean, open) {
+			document.JSON, err = manifest.ToJSON(open, document.Line)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -167,13 +172,18 @@ func (c *Config) readSubscriptions(key string, source []byte) error {
 	return nil
 }
 
-func checkTemplate(source []byte) error {
+// readTemplate gives a template as the library understands it: a number where text belongs is text.
+func readTemplate(source []byte) ([]byte, error) {
 	if !bytes.HasPrefix(source, []byte("{")) {
-		return errors.New("a template is a mapping, with a message or a block for a service")
+		return nil, errors.New("a template is a mapping, with a message or a block for a service")
 	}
 	parsed, err := parseKey("template.it", source, nil)
-	if err == nil {
+	if err != nil {
+		return nil, err
+	}
+	// NewService writes its defaults into the template.
+	if source, err = json.Marshal(parsed.Templates["it"]); err == nil {
 		_, err = templates.NewService(parsed.Templates)
 	}
-	return err
+	return source, err
 }

@@ -219,3 +219,28 @@ func TestAFaultyKeyIsNamedAndFailsOnlyItsUsers(t *testing.T) {
 		}
 	}
 }
+
+// API-46
+func TestAConditionThatEndsItsKeyKeepsTheLibrarysHash(t *testing.T) {
+	for _, end := range []string{"", "\n", "\n\n"} {
+		for _, style := range []string{"|", ">", "|+", "|-"} {
+			text := "- send: [a]\n  when: " + style + "\n    1 == 1" + end
+			parsed := must(parseKey("trigger.t", []byte(text), nil))
+			want := must(must(triggers.NewService(parsed.Triggers)).Run("t", nil))[0].Key
+			if got := configOf(t, keys{"trigger.t": text}).triggers["t"].conditions[0].id; got != want {
+				t.Errorf("%q has the key %s, want %s", text, got, want)
+			}
+		}
+	}
+}
+
+func TestDefaultTriggersAreThoseOfTheConfigThatHasTheService(t *testing.T) {
+	home := configOf(t, keys{"service.email": "", "defaultTriggers": "[on-created]"})
+	tenant := Read(keys{"service.slack": "", "defaultTriggers": "[on-deployed]"}, nil, Options{Tenant: "shop"})
+	app := sceneOf(`metadata: {annotations: {notifications.argoproj.io/subscribe.slack: a, notifications.argoproj.io/subscribe.email: b,
+  notifications.argoproj.io/subscribe.on-deleted.typo: c}}`)
+	want := []string{"on-created to email:b", "shop on-deleted to typo:c", "shop on-deployed to slack:a"}
+	if diff := cmp.Diff(want, routesOf(app.Subject, nil, home, tenant)); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -26,7 +26,7 @@ const (
 )
 
 var (
-	preparing = regexp.MustCompile(`(?i)(^|[ (])(\w*json|toyaml|js|html|s?quote|\w*replace\w*|printf|\$\w+)($|[ )])|\.strings\.`)
+	preparing = regexp.MustCompile(`(?i)(^|[ (])(\w*json|toyaml|js|html|s?quote|\w*replace\w*|printf|\$\w+)($|[ )])|\.strings\.|join "[^"]*\\\\`)
 	trusted   = regexp.MustCompile(`^\$?\.(context\.\w+|kedge\.link)$`)
 	verb      = regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z%]`)
 )
@@ -63,22 +63,59 @@ func markValues(list *parse.ListNode) {
 	list.Nodes = nodes
 }
 
-// markAction says what an action prints. A printf's format is the template's own text, so its verbs are marked in its place.
+// markAction says what an action prints. The constants that its last function prints are the template's own text, such
+// as a printf's format or a join's separator, so the values among them are marked in its place.
 func markAction(pipe *parse.PipeNode) rune {
-	source, last := pipe.String(), pipe.Cmds[len(pipe.Cmds)-1].Args
-	if _, constant := last[0].(*parse.StringNode); constant || len(pipe.Decl) > 0 || trusted.MatchString(source) {
+	last := pipe.Cmds[len(pipe.Cmds)-1]
+	if _, constant := last.Args[0].(*parse.StringNode); constant || len(pipe.Decl) > 0 || trusted.MatchString(pipe.String()) {
 		return literal
 	}
-	if last[0].String() == "printf" && len(last) > 1 {
-		if format, ok := last[1].(*parse.StringNode); ok {
-			format.Text = verb.ReplaceAllString(format.Text, mark+string(prepared)+"${0}"+mark+string(literal))
-			return literal
+	function, own := last.Args[0].String(), printedConstants(last)
+	source, kind := pipe.String(), raw
+	if len(own) > 0 {
+		// Only what is done to the values can have escaped them.
+		source = strings.TrimSuffix(source, last.String())
+		for _, arg := range last.Args[1:] {
+			if arg.Type() != parse.NodeString {
+				source += " " + arg.String()
+			}
 		}
 	}
 	if preparing.MatchString(source) {
-		return prepared
+		kind = prepared
 	}
-	return raw
+	for _, constant := range own {
+		if function != "printf" {
+			constant.Text = mark + string(literal) + constant.Text + mark + string(kind)
+			continue
+		}
+		constant.Text = verb.ReplaceAllStringFunc(constant.Text, func(verb string) string {
+			if strings.HasSuffix(verb, "q") {
+				return mark + string(prepared) + verb + mark + string(literal)
+			}
+			return mark + string(kind) + verb + mark + string(literal)
+		})
+		return literal
+	}
+	return kind
+}
+
+// printedConstants leaves out the empty ones, which a mark would make true.
+func printedConstants(command *parse.CommandNode) (own []*parse.StringNode) {
+	args := command.Args[1:]
+	switch command.Args[0].String() {
+	case "printf", "join":
+		args = args[:min(len(args), 1)]
+	case "print", "println", "cat", "default", "ternary", "coalesce", "or":
+	default:
+		return nil
+	}
+	for _, arg := range args {
+		if constant, ok := arg.(*parse.StringNode); ok && constant.Text != "" {
+			own = append(own, constant)
+		}
+	}
+	return own
 }
 
 type piece struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -42,20 +43,33 @@ func (c *Config) facts(s *Subject, app *v1alpha1.Application) object {
 		link = strings.Join([]string{site, page, app.Namespace, app.Name}, "/")
 	}
 	sources, revisions := synced(app)
-	git, commit := firstCommit(sources, revisions)
-	revision := strings.Join(revisions, ",")
-	if state := app.Status.OperationState; state != nil && strings.Trim(revision, ",") == "" {
+	facts := about(sources, revisions)
+	if state := app.Status.OperationState; state != nil && strings.Join(revisions, "") == "" {
 		// One that failed before it had a revision must not silence all later ones.
-		revision = "unknown at " + state.StartedAt.UTC().Format("2006-01-02T15:04:05Z")
+		facts["revision"] = "unknown at " + state.StartedAt.UTC().Format("2006-01-02T15:04:05Z")
 	}
-	return object{
-		"name": name, "link": link, "revision": revision, "repoURL": source.RedactURL(git.RepoURL), "commit": commit,
+	maps.Copy(facts, object{
+		"name": name, "link": link, "head": about(head(app)),
 		"guard":        abridge(guard),
 		"breaker":      abridge(strings.Join(conditions(app, application.ConditionSelfHeal), "\n\n")),
 		"compareFault": abridge(strings.Join(conditions(app, v1alpha1.ConditionComparisonError, v1alpha1.ConditionInvalidSpecError, v1alpha1.ConditionUnknownError), "\n\n")),
 		"syncFault":    abridge(syncFault(app)),
 		"healthFault":  abridge(healthFault(app)),
+	})
+	return facts
+}
+
+func about(sources []v1alpha1.ApplicationSource, revisions []string) object {
+	git, commit := firstCommit(sources, revisions)
+	return object{"revision": strings.Join(revisions, ","), "repoURL": source.RedactURL(git.RepoURL), "commit": commit}
+}
+
+// head gives what the Application is on its way to: that of a running sync, or else what was last compared.
+func head(app *v1alpha1.Application) (sources []v1alpha1.ApplicationSource, revisions []string) {
+	if state := app.Status.OperationState; state != nil && state.Phase == v1alpha1.OperationRunning && app.Status.Sync.Status != v1alpha1.SyncStatusUnknown {
+		return synced(app)
 	}
+	return application.SpecSources(app).List, application.Revisions(app.Status.Sync.Revision, app.Status.Sync.Revisions)
 }
 
 // abridge cuts out the middle, since a message often ends with what to do.

@@ -22,6 +22,8 @@ type Message struct {
 	services.Notification
 	to     Destination
 	sender services.NotificationService
+	// refusal, if set, says why it cannot be sent.
+	refusal error
 }
 
 // Compose fills in the named templates, of which later ones add to earlier ones.
@@ -61,6 +63,12 @@ func (c *Config) Compose(ctx context.Context, scene Scene, names []string, to De
 		}
 		if t.builtIn && s.ofJSON != nil {
 			m.sender = s.ofJSON
+		}
+		// The library would fall back on a chart's version, or on another commit.
+		if status := filled[name].GitHub; status != nil {
+			if m.refusal = nil; t.builtIn && status.RevisionPath == "" && (status.Status != nil || status.RepoURLPath == "") {
+				m.refusal = finalError("there is no commit to give a status")
+			}
 		}
 	}
 	// The library merges them, and supplies its defaults.

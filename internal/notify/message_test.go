@@ -1,13 +1,17 @@
 package notify
 
 import (
+	"context"
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"sigs.k8s.io/yaml"
+
+	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
 const commitText = `(call .repo.GetCommitMetadata .app.status.operationState.syncResult.revision).Message`
@@ -71,6 +75,7 @@ func TestCommitTextStaysOneStringOfAJSONBody(t *testing.T) {
 		`{{printf "{\"text\": \"%s\"}" COMMIT}}`,
 		`{{define "value"}}"{{.}}"{{end}}{"text": {{template "value" COMMIT}}}`,
 		`{{dict "text" COMMIT | toJson}}`,
+		`{{print "{\"text\": \"" COMMIT "\"}"}}`,
 	} {
 		for _, commit := range commits {
 			var got map[string]any
@@ -128,4 +133,65 @@ func TestTheCommitOfSeveralSourcesIsThatOfGit(t *testing.T) {
 	if got, want := must(c.Compose(t.Context(), scene, []string{"t"}, Destination{Service: "email"})).Message, "1.0.0,b,c [values b] [more c]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
+}
+
+func TestConstantsAreTheTemplatesOwnText(t *testing.T) {
+	const commit, lines = "<\"a\">\nC:\\new", `COMMIT | splitList "\n"`
+	for body, want := range map[string]string{
+		`{"a": "{{` + lines + ` | join "\\n"}}"}`:                 `{"a": "<\"a\">\nC:\\new"}`,
+		`["{{` + lines + ` | join "\",\""}}"]`:                    `["<\"a\">","C:\\new"]`,
+		`{"a": "{{list 1 2 | join "\\n" | trim}}"}`:               `{"a": "1\n2"}`,
+		`{"a": "{{.app.none | default "\\u2014"}}{{or "" "!"}}"}`: `{"a": "\u2014!"}`,
+		`{"a": "{{printf "%s" (` + lines + ` | last)}}"}`:         `{"a": "C:\\new"}`,
+	} {
+		if got := webhookBody(t, body, commit); got != want {
+			t.Errorf("%s gives %s, want %s", body, got, want)
+		}
+	}
+	for message, want := range map[string]string{
+		`{{` + lines + ` | join "<br>"}}`:          `&lt;&#34;a&#34;&gt;<br>C:\new`,
+		`{{ternary "<b>yes</b>" "no" true}}`:       `<b>yes</b>`,
+		`{{printf "<b>%.1s</b>" COMMIT}}`:          `<b>&lt;</b>`,
+		`{{printf "<b>%.4s</b>" (COMMIT | html)}}`: `<b>&lt;</b>`,
+	} {
+		if got := compose(t, "email", "html: true", object{"message": message}, commit).Message; got != want {
+			t.Errorf("%s gives %s, want %s", message, got, want)
+		}
+	}
+}
+
+// API-43
+func TestANumberWhereTextBelongsIsText(t *testing.T) {
+	card := compose(t, "teams", "", object{"teams": object{"themeColor": 336699, "title": true}}, "").Teams
+	alert := compose(t, "alertmanager", "", object{"alertmanager": object{"labels": object{"priority": 1}}}, "").Alertmanager
+	if diff := cmp.Diff([]string{"336699", "true", "1"}, []string{card.ThemeColor, card.Title, alert.Labels["priority"]}); diff != "" {
+		t.Error(diff)
+	}
+	chat := compose(t, "slack", "", object{"slack": object{"groupingKey": 7, "deliveryPolicy": "Update", "notifyBroadcast": true}}, "").Slack
+	if got := fmt.Sprintf("%s %s %t", chat.GroupingKey, chat.DeliveryPolicy, chat.NotifyBroadcast); got != "7 Update true" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestNewsOfAnUnsyncedCommitDoesNotBlameTheSyncedOne(t *testing.T) {
+	c := configOf(t, keys{"service.email": ""})
+	for _, row := range []struct{ template, sync, phase, want string }{
+		{"app-sync-status-unknown", "Unknown", "Succeeded", "pushed"},
+		{"app-sync-status-unknown", "Unknown", "Running", "pushed"},
+		{"app-deletion-guarded", "OutOfSync", "Succeeded", "pushed"},
+		{"app-deletion-guarded", "OutOfSync", "Running", "synced"},
+		{"app-health-degraded", "OutOfSync", "Succeeded", "synced"},
+	} {
+		scene := sceneOf(fmt.Sprintf(`{spec: {source: {repoURL: r}},
+  status: {sync: {status: %s, revision: pushed}, operationState: {phase: %s, syncResult: {revision: synced}}}}`, row.sync, row.phase))
+		scene.Sources = namedCommits{}
+		m := must(c.Compose(t.Context(), scene, []string{row.template}, Destination{Service: "email"}))
+		contains(t, m.Message, "Revision: "+row.want, "Commit: about "+row.want)
+	}
+}
+
+type namedCommits struct{ fixedSources }
+
+func (namedCommits) Commit(_ context.Context, _ *v1alpha1.Application, _ v1alpha1.ApplicationSource, revision string) (Commit, error) {
+	return Commit{Message: "about " + revision}, nil
 }

@@ -48,7 +48,12 @@ func Routes(configs []*Config, s *Subject, projectAnnotations map[string]string)
 	for _, c := range configs {
 		all := c.subscriptions.GetGlobalDestinations(s.Metadata.Labels)
 		for _, annotations := range annotated {
-			all.Merge(subscriptions.NewAnnotations(annotations).GetDestinations(c.subscriptions.DefaultTriggers, c.subscriptions.ServiceDefaultTriggers))
+			for trigger, destinations := range subscriptions.NewAnnotations(annotations).GetDestinations(c.subscriptions.DefaultTriggers, c.subscriptions.ServiceDefaultTriggers) {
+				// One Config's default triggers do not apply to a service that only the other has.
+				all[trigger] = append(all[trigger], slices.DeleteFunc(destinations, func(to Destination) bool {
+					return c.services[to.Service] == nil && slices.ContainsFunc(configs, func(other *Config) bool { return other.services[to.Service] != nil })
+				})...)
+			}
 		}
 		for trigger, destinations := range all.Dedup() {
 			for _, to := range destinations {

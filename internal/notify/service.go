@@ -132,7 +132,25 @@ func walk(value any, path []string, replace func(path []string, text string) str
 // Send blocks for as long as the service takes: the library has no time limit, and takes no context.
 func (m *Message) Send() (err error) {
 	defer recoverTo(&err)
-	return m.sender.Send(m.Notification, m.to)
+	if m.refusal != nil {
+		return m.refusal
+	}
+	err = m.sender.Send(m.Notification, m.to)
+	// The library says so of any commit status that GitHub finds invalid.
+	if _, refused := errors.AsType[*services.TooManyGitHubCommitStatusesError](err); refused {
+		return finalError("GitHub refused the status as invalid, or as one too many for the commit")
+	}
+	// A webhook's error begins with the body, which may hold secrets and would crowd out the answer.
+	body := m.Message
+	if hook, ok := m.Webhook[m.to.Service]; ok {
+		body = hook.Body
+	}
+	if err != nil {
+		if rest, quoted := strings.CutPrefix(err.Error(), "request to {"+body+" "); quoted {
+			return errors.New("the request " + strings.Replace(rest, " "+m.to.Service+"}", "", 1))
+		}
+	}
+	return err
 }
 
 // recoverTo is for the library, which panics on a repository's address that it cannot parse.
@@ -142,17 +160,23 @@ func recoverTo(err *error) {
 	}
 }
 
-// Final reports whether to send the message again would be of no use. The library says so of any commit status that
-// GitHub finds invalid.
+type finalError string
+
+func (e finalError) Error() string { return string(e) }
+
+// Final reports whether to send the message again would be of no use.
 func Final(err error) bool {
-	_, final := errors.AsType[*services.TooManyGitHubCommitStatusesError](err)
+	_, final := errors.AsType[finalError](err)
 	return final
 }
 
 const longestError = 600
 
 // For many services the address is the credential.
-var urlPath = regexp.MustCompile(`(https?://[^/?\s"']+)[/?][^\s"']+`)
+var (
+	urlPath = regexp.MustCompile(`(https?://[^/?\s"']+)[/?][^\s"']+`)
+	urlUser = regexp.MustCompile(`(://)[^/?\s"']+@`)
+)
 
 // Conceal hides the values of the Secret, and the services' own credentials.
 func (c *Config) Conceal(text string) string { return redact.Text(text, c.hidden...) }
@@ -160,6 +184,7 @@ func (c *Config) Conceal(text string) string { return redact.Text(text, c.hidden
 // Redact gives an error's text without credentials, on one short line.
 func (c *Config) Redact(err error) string {
 	text := urlPath.ReplaceAllString(c.Conceal(err.Error()), "$1/"+redact.Mask)
+	text = urlUser.ReplaceAllString(text, "${1}"+redact.Mask+"@")
 	return shorten(strings.Join(strings.Fields(text), " "), longestError)
 }
 

@@ -147,6 +147,23 @@ func TestWebhook(t *testing.T) {
 	}
 }
 
+func TestAWebhooksErrorGivesTheAnswerAndNotTheBody(t *testing.T) {
+	hook := newFake(t, func(w http.ResponseWriter, _ *http.Request, _ string) {
+		http.Error(w, "no such room", http.StatusNotFound)
+	})
+	const body = `{{.secrets.token | toString | upper}} {{repeat 200 "long "}}`
+	c := configOf(t, keys{
+		"service.webhook": "url: " + strings.Replace(hook.URL, "://", "://inline-user@", 1),
+		"template.block":  "webhook: {webhook: {body: '" + body + "'}}", "template.bare": "message: '" + body + "'",
+	})
+	for _, template := range []string{"block", "bare", "app-sync-failed"} {
+		refusal := c.Redact(send(t, c, template, "webhook"))
+		if contains(t, refusal, "404", "no such room"); strings.Contains(refusal, "S3CRET") || strings.Contains(refusal, "inline-user") {
+			t.Errorf("a secret shows in: %s", refusal)
+		}
+	}
+}
+
 func TestAWebhookTrustsTheCertificatesOfTheSettings(t *testing.T) {
 	server := httptest.NewTLSServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	defer server.Close()
@@ -194,5 +211,16 @@ func TestGitHub(t *testing.T) {
 	}
 	if err := send(t, c, "odd", "github"); !Final(err) {
 		t.Errorf("a status that GitHub refuses gives %v", err)
+	}
+	sendOf := func(template, app string) error {
+		return must(c.Compose(t.Context(), sceneOf(app), []string{template}, Destination{Service: "github"})).Send()
+	}
+	if err := sendOf("app-sync-status-unknown", `{spec: {source: {repoURL: "https://code.invalid/larkspur/gitops"}},
+  status: {sync: {status: Unknown, revision: `+revision+`}, operationState: {syncResult: {revision: earlier}}}}`); err != nil {
+		t.Errorf("the commit that cannot be compared got no status: %v", err)
+	}
+	if err := sendOf("app-deployed", `{spec: {source: {repoURL: "https://charts.invalid", chart: web}},
+  status: {operationState: {syncResult: {revision: 1.0.0}}}}`); !Final(err) {
+		t.Errorf("a chart, which has no commit, gives %v", err)
 	}
 }

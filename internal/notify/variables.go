@@ -101,6 +101,7 @@ func timeHelpers() object {
 func (c *Config) variables(ctx context.Context, scene Scene, service string) object {
 	app, whole := scene.application(), scene.decode()
 	sources, revisions := synced(app)
+	headSources, headRevisions := head(app)
 	// A template may ask in each of its fields.
 	commits := map[string]func() (Commit, error){}
 	commit := func(revision string) (Commit, error) {
@@ -109,6 +110,8 @@ func (c *Config) variables(ctx context.Context, scene Scene, service string) obj
 				source, _ := firstCommit(sources, revisions)
 				if i := slices.Index(revisions, revision); i >= 0 && i < len(sources) && isGit(sources[i]) {
 					source = sources[i]
+				} else if i := slices.Index(headRevisions, revision); i >= 0 && i < len(headSources) && isGit(headSources[i]) {
+					source = headSources[i]
 				}
 				if source.RepoURL == "" {
 					return Commit{}, errors.New("no source is in Git")
@@ -122,13 +125,16 @@ func (c *Config) variables(ctx context.Context, scene Scene, service string) obj
 	}
 	facts := c.facts(scene.Subject, app)
 	// News of a fault must not wait for Git, which may be the fault.
-	facts["Commit"] = func() *Commit {
-		if _, revision := firstCommit(sources, revisions); revision != "" {
-			if found, err := commit(revision); err == nil {
-				return &found
+	for _, of := range []object{facts, facts["head"].(object)} {
+		revision, _ := of["commit"].(string)
+		of["Commit"] = func() *Commit {
+			if revision != "" {
+				if found, err := commit(revision); err == nil {
+					return &found
+				}
 			}
+			return nil
 		}
-		return nil
 	}
 	values := map[string]string{"notificationType": service}
 	maps.Copy(values, c.context)

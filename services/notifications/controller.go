@@ -96,6 +96,7 @@ func (c *controller) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		c.watch(ctx, c.scopeOf(c.settings.Current()))
 	}
+	c.monitor.SetReady(nil)
 	c.judging.Wait()
 	c.sending.Wait()
 }
@@ -113,8 +114,8 @@ func (c *controller) watch(ctx context.Context, s scope) {
 		}
 		streams.Go(func() { c.home.Follow(ctx, stream, sink) })
 	}
-	changed := make(chan struct{}, 1)
-	projects, configMaps, secrets := newMirror(projectKind, changed), newMirror(configMapKind, changed), newMirror(secretKind, changed)
+	changed, h := make(chan struct{}, 1), &health{monitor: c.monitor, faults: map[string]error{}}
+	projects, configMaps, secrets := newMirror(projectKind, h, changed), newMirror(configMapKind, h, changed), newMirror(secretKind, h, changed)
 	tenants := s.selfService && len(s.patterns) > 0
 	follow(projectKind, false, "", projects)
 	follow(configMapKind, tenants, "metadata.name="+catalog.ConfigMap, configMaps)
@@ -142,7 +143,7 @@ func (c *controller) watch(ctx context.Context, s scope) {
 		if own, keys := configMaps.items(), secrets.items(); next.projects != nil && own != nil && keys != nil {
 			c.configure(next, own, keys, s.selfService)
 			if !started {
-				follow(appstore.Kind, len(s.patterns) > 0, "", &intake{controller: c, stream: stream{kind: appstore.Kind}})
+				follow(appstore.Kind, len(s.patterns) > 0, "", &intake{controller: c, stream: stream{kind: appstore.Kind, health: h}})
 				follow(setKind, false, "", &intake{controller: c, stream: stream{kind: setKind}})
 				started = true
 			}

@@ -127,7 +127,10 @@ func (c *controller) deliver(ctx context.Context, box *outbox) {
 	}
 	if len(box.messages) > 0 && len(failed) > 0 {
 		box.failures++
-		box.retry = time.AfterFunc(queue.Backoff(box.failures, c.config.pace.firstRetry, c.config.pace.lastRetry), func() { c.post(box) })
+		box.retry = time.AfterFunc(queue.Backoff(box.failures, c.config.pace.firstRetry, c.config.pace.lastRetry), func() {
+			// It waits behind the destination's new messages.
+			c.sending.Add(box, box.destination, queue.Periodic)
+		})
 	} else if len(box.messages) == 0 && c.outboxes[box.address] == box {
 		delete(c.outboxes, box.address)
 	}
@@ -153,7 +156,7 @@ func (c *controller) try(ctx context.Context, box *outbox, m *message) bool {
 			c.note(of, reasonSent, fmt.Sprintf("sent %s at attempt %d", m.Route, m.attempts))
 		}
 	case notify.Final(err):
-		c.warn(of, reasonDropped, fmt.Sprintf("gave up on %s: GitHub refused the status as invalid, or as one too many for the commit", m.Route))
+		c.warn(of, reasonDropped, fmt.Sprintf("gave up on %s: %v", m.Route, err))
 	default:
 		c.warn(of, reasonFailed, fmt.Sprintf("could not send %s, and will try again: %s", m.Route, config.Redact(err)))
 		return false

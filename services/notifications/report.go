@@ -21,12 +21,19 @@ const (
 	reasonMisconfigured = "NotificationMisconfigured"
 )
 
+// monitor is the metrics port.
+type monitor interface {
+	prometheus.Registerer
+	SetReady(error)
+}
+
 type reporter struct {
+	monitor                 monitor
 	events                  record.EventRecorder
 	deliveries, evaluations *prometheus.CounterVec
 }
 
-func newReporter(ctx context.Context, client kubernetes.Interface, registry prometheus.Registerer) *reporter {
+func newReporter(ctx context.Context, client kubernetes.Interface, registry monitor) *reporter {
 	// By default, one destination's retries would use up the object's allowance of events.
 	broadcaster := record.NewBroadcaster(record.WithContext(ctx), record.WithCorrelatorOptions(record.CorrelatorOptions{
 		SpamKeyFunc: func(e *corev1.Event) string { return string(e.InvolvedObject.UID) + e.Message },
@@ -41,6 +48,7 @@ func newReporter(ctx context.Context, client kubernetes.Interface, registry prom
 		evaluations: metrics.NewCounterVec(prometheus.CounterOpts{
 			Name: "argocd_notifications_trigger_eval_total", Help: "Times that a trigger's condition was run.",
 		}, []string{"name", "triggered"}),
+		monitor: registry,
 	}
 }
 

@@ -1,6 +1,8 @@
 package notifications
 
 import (
+	"errors"
+	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
@@ -21,6 +23,24 @@ const inboxSize = 32
 type stream struct {
 	kind    live.Kind
 	failing bool
+	// health is nil for a stream that messages about Applications can do without.
+	health *health
+}
+
+// health makes the service unready while a watch fails, since it then misses what it should tell.
+type health struct {
+	monitor monitor
+	mu      sync.Mutex
+	faults  map[string]error
+}
+
+func (h *health) report(resource string, err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if delete(h.faults, resource); err != nil {
+		h.faults[resource] = fmt.Errorf("cannot watch %s: %w", resource, err)
+	}
+	h.monitor.SetReady(errors.Join(slices.Collect(maps.Values(h.faults))...))
 }
 
 func (*stream) Trim(*live.Item) {}
@@ -29,7 +49,9 @@ func (s *stream) Report(err error) {
 	if err != nil && !s.failing {
 		slog.Warn("cannot watch "+s.kind.Resource, "error", err)
 	}
-	s.failing = err != nil
+	if s.failing = err != nil; s.health != nil {
+		s.health.report(s.kind.Resource, err)
+	}
 }
 
 // mirror holds the objects of one stream.
@@ -40,8 +62,8 @@ type mirror struct {
 	byKey   map[string]*live.Item
 }
 
-func newMirror(kind live.Kind, changed chan struct{}) *mirror {
-	return &mirror{stream: stream{kind: kind}, changed: changed}
+func newMirror(kind live.Kind, h *health, changed chan struct{}) *mirror {
+	return &mirror{stream: stream{kind: kind, health: h}, changed: changed}
 }
 
 // items are by "namespace/name", and nil before the first listing.

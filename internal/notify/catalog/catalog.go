@@ -110,6 +110,10 @@ func (e entry) template() object {
 	}
 }
 
+// ofHead is for news of a commit that may never have been synced: the last one that was is not to blame.
+var ofHead = strings.NewReplacer(".kedge.revision", ".kedge.head.revision", ".kedge.repoURL", ".kedge.head.repoURL",
+	".kedge.commit", ".kedge.head.commit", ".kedge.Commit", ".kedge.head.Commit")
+
 var keys = sync.OnceValue(func() map[string]string {
 	all := map[string]string{
 		"defaultTriggers": "[on-sync-failed, on-health-degraded, on-sync-status-unknown, " + GuardTrigger + ", on-circuit-breaker-open]",
@@ -118,6 +122,9 @@ var keys = sync.OnceValue(func() map[string]string {
 		// Maps of strings always encode.
 		trigger, _ := json.Marshal([]object{{"when": e.when, "oncePer": e.oncePer, "send": []string{"app-" + e.name}}})
 		template, _ := json.Marshal(e.template())
+		if e.name == "sync-status-unknown" || "on-"+e.name == GuardTrigger {
+			template = []byte(ofHead.Replace(string(template)))
+		}
 		all["trigger.on-"+e.name], all["template.app-"+e.name] = string(trigger), string(template)
 	}
 	return all
