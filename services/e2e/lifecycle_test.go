@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -127,7 +128,8 @@ func TestProbesAndStops(t *testing.T) {
 		e.Expect(`objects: [{kind: pod, name: held}]`)
 		e.Eventually("the metric shows the sync", func() bool { return e.Metric(e.Controller, "argocd_app_info", "operation=sync") == 1 })
 		started := e.App("web").Status.OperationState.StartedAt
-		for _, service := range e.Services() {
+		e.Start(e.Notifications)
+		for _, service := range append(e.Services(), e.Notifications) {
 			e.Stop(service)
 		}
 		e.Kubectl("label", "node", "node", "open=yes")
@@ -142,7 +144,7 @@ func TestProbesAndStops(t *testing.T) {
 		e := e.In(t)
 		e.Stop(e.RepoServer)
 		args := e.RepoServer.Args
-		e.RepoServer.Args = append(args[:len(args):len(args)], "--plaintext=false", "--internal-dir="+t.TempDir())
+		e.RepoServer.Args = slices.Concat(args, []string{"--plaintext=false", "--internal-dir=" + t.TempDir()})
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		waiting := make(chan error, 1)

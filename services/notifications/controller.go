@@ -45,6 +45,7 @@ type controller struct {
 	settings *settings.Store
 	browse   repov1.BrowseServiceClient
 	*reporter
+	setReady func(error)
 
 	judging *queue.Queue[*object]
 	sending *queue.Queue[*outbox]

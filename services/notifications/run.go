@@ -103,6 +103,7 @@ func Run(ctx context.Context, config Config) error {
 	report := newReporter(ctx, client, monitor)
 	work := func(ctx context.Context) {
 		c := &controller{config: config, selector: selector, home: home, settings: store, browse: repov1.NewBrowseServiceClient(conn), reporter: report}
+		c.setReady = monitor.SetReady
 		c.run(ctx)
 	}
 	// A replica that stands by is ready, or a rolling update would never end.

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/kedge-cd/kedge/internal/appstore"
 	"github.com/kedge-cd/kedge/internal/live"
 	"github.com/kedge-cd/kedge/internal/notify"
 	"github.com/kedge-cd/kedge/internal/queue"
@@ -96,6 +97,13 @@ type object struct {
 type intake struct {
 	*controller
 	stream
+}
+
+// Report has the watch of the Applications decide readiness.
+func (in *intake) Report(err error) {
+	if in.stream.Report(err); in.kind == appstore.Kind {
+		in.setReady(err)
+	}
 }
 
 func (in *intake) Put(item *live.Item)    { in.take(item, false) }
