@@ -15,7 +15,9 @@ type Options struct {
 	// Plaintext turns off TLS on every port, and the trust between services.
 	Plaintext bool
 	// InternalDir is where the Secret kedge-internal is mounted.
-	InternalDir   string
+	InternalDir string
+	// ParamsDir is where argocd-cmd-params-cm is mounted, if it is.
+	ParamsDir     string
 	LogLevel      string
 	LogFormat     string
 	MetricsListen string
@@ -27,6 +29,7 @@ func (o *Options) Bind(flags *pflag.FlagSet, metricsListen string) {
 	flags.StringVar(&o.Redis, "redis", "localhost:6379", "Redis as HOST:PORT; empty to run without it")
 	flags.BoolVar(&o.Plaintext, "plaintext", false, "use no TLS on any port: for loopback or a mesh")
 	flags.StringVar(&o.InternalDir, "internal-dir", "/var/run/kedge/internal", "where the Secret kedge-internal is mounted")
+	flags.StringVar(&o.ParamsDir, "params-dir", "", "where argocd-cmd-params-cm is mounted; its keys are then the defaults of flags")
 	flags.StringVar(&o.LogLevel, "log-level", "info", "debug, info, warn or error")
 	flags.StringVar(&o.LogFormat, "log-format", "text", "text or json")
 	o.Traces.bind(flags)

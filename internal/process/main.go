@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/pflag"
+
+	"github.com/kedge-cd/kedge/internal/params"
 )
 
 // Main parses the command line, sets up logs and traces, and calls run with a context that ends on
@@ -19,6 +21,7 @@ func Main(flags *pflag.FlagSet, opts *Options, run func(context.Context) error) 
 	var logger *slog.Logger
 	var flush func()
 	err := Parse(flags, os.Args[1:], os.LookupEnv)
+	unusable := params.Fill(flags, opts.ParamsDir)
 	if err == nil {
 		logger, err = newLogger(os.Stderr, opts)
 	}
@@ -33,6 +36,9 @@ func Main(flags *pflag.FlagSet, opts *Options, run func(context.Context) error) 
 		os.Exit(2)
 	}
 	slog.SetDefault(logger)
+	for _, problem := range unusable {
+		slog.Warn("a setting cannot be used", "error", problem)
+	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	// A second signal ends a shutdown that hangs.

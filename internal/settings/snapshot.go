@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/kedge-cd/kedge/internal/params"
 	"github.com/kedge-cd/kedge/internal/rpc/repov1"
 	"github.com/kedge-cd/kedge/internal/source/credential"
 )
@@ -21,7 +22,7 @@ const (
 
 const (
 	mainConfigMap       = "argocd-cm"
-	paramsConfigMap     = "argocd-cmd-params-cm"
+	paramsConfigMap     = params.ConfigMap
 	tlsCertsConfigMap   = "argocd-tls-certs-cm"
 	knownHostsConfigMap = "argocd-ssh-known-hosts-cm"
 	gpgKeysConfigMap    = "argocd-gpg-keys-cm"
@@ -96,6 +97,7 @@ func build(from objects) *Snapshot {
 	if from.unlabelled {
 		s.problems = append(s.problems, "the ConfigMap "+mainConfigMap+" is ignored: it lacks the label "+partOfLabel+"=argocd")
 	}
+	s.problems = append(s.problems, params.Ignored(s.Params())...)
 	s.readRepositories()
 	s.readRenderSettings()
 	return s

@@ -113,5 +113,7 @@ func (s *server) tlsConfig(ctx context.Context) (*tls.Config, error) {
 		return nil, err
 	}
 	go certificate.follow(ctx, s.backend.Store, snapshot)
-	return certificate.tlsConfig(), nil
+	config := certificate.tlsConfig()
+	narrowTLS(config, snapshot.Params())
+	return config, nil
 }

@@ -18,8 +18,6 @@ import (
 )
 
 const (
-	healFirstPause = 2 * time.Second
-	healMaxPause   = 300 * time.Second
 	// healForgotten is how long an object must stay in sync before its heals start over.
 	healForgotten = 330 * time.Second
 	// The breaker opens when the same fields were undone breakerCount times running, each within breakerWindow.
@@ -29,6 +27,24 @@ const (
 	// healBatch bounds the applies of one heal, whose list is stored twice in the Application.
 	healBatch = 1000
 )
+
+// healPace is how the pause between an object's self-heals grows.
+type healPace struct {
+	first, most time.Duration
+	factor      int
+}
+
+func readHealPace(params reader) healPace {
+	const prefix = "controller.self.heal."
+	if steady := params.duration(prefix+"timeout.seconds", 0); steady > 0 {
+		return healPace{first: steady, most: steady, factor: 1}
+	}
+	return healPace{
+		first:  max(params.duration(prefix+"backoff.timeout.seconds", 2*time.Second), time.Second),
+		most:   max(params.duration(prefix+"backoff.cap.seconds", 300*time.Second), time.Second),
+		factor: max(params.number(prefix+"backoff.factor", 3), 1),
+	}
+}
 
 // heal is the recent history of one object's self-heals. It is per object, so that one fight delays no other heal.
 type heal struct {
@@ -42,11 +58,11 @@ type heal struct {
 }
 
 // due is when the object may be healed again.
-func (h *heal) due() time.Time {
+func (h *heal) due(pace healPace) time.Time {
 	if h.attempts == 0 {
 		return time.Time{}
 	}
-	pause := time.Duration(min(float64(healFirstPause)*math.Pow(3, float64(h.attempts-1)), float64(healMaxPause)))
+	pause := time.Duration(min(float64(pace.first)*math.Pow(float64(pace.factor), float64(h.attempts-1)), float64(pace.most)))
 	if h.undone >= breakerCount {
 		pause = max(pause, breakerPause)
 	}
@@ -65,7 +81,7 @@ func (p *pass) heal(ctx context.Context, result *compare.Result, r *render) (boo
 			continue
 		}
 		h := p.healOf(item)
-		if at := h.due(); time.Now().Before(at) {
+		if at := h.due(p.policy.healPace); time.Now().Before(at) {
 			p.wakeAt(at)
 			p.noteFight(item, h)
 			continue

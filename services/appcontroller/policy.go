@@ -30,6 +30,7 @@ type policy struct {
 	namespaces        project.Namespaces
 	syncTimeout       time.Duration
 	persistHealth     bool
+	healPace          healPace
 }
 
 // rulebook is what argocd-cm alone decides.
@@ -112,6 +113,7 @@ func (p *policy) readSettings(config Config, local *rest.Config, last *policy) {
 		p.syncTimeout, _ = operation.ParseDuration(config.SyncTimeout)
 	}
 	p.persistHealth = params.flag("controller.resource.health.persist", false)
+	p.healPace = readHealPace(params)
 }
 
 func newRulebook(cm map[string]string) *rulebook {
