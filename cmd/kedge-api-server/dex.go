@@ -19,6 +19,7 @@ func dexMain() {
 	config.ClusterOptions.Bind(flags)
 	_, _ = flags.MarkHidden("redis"), flags.MarkHidden("repo-server")
 	flags.StringVar(&config.Listen, "listen", ":5556", "address at which the API server reaches Dex")
+	flags.StringVar(&config.ProbeListen, "probe-listen", "", "address of /healthz and /readyz, which answer even while Dex has no connector")
 	flags.StringVar(&config.Program, "dex", "dex", "Dex's program")
 	process.Main(flags, &config.Options, func(ctx context.Context) error {
 		klog.SetSlogLogger(slog.Default())

@@ -24,6 +24,7 @@ const (
 	stopGrace   = 2 * time.Second
 	firstRetry  = time.Second
 	latestRetry = time.Minute
+	rereadEvery = time.Second
 )
 
 // Config is the flags of `kedge-api-server dex`.
@@ -33,6 +34,8 @@ type Config struct {
 	// Program is Dex's binary.
 	Program string
 	Listen  string
+	// ProbeListen, if set, answers probes. MetricsListen cannot: it is Dex's own, and closed while Dex has nothing to do.
+	ProbeListen string
 }
 
 // Run keeps Dex running on the present settings, until ctx ends.
@@ -53,6 +56,14 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
+	if config.ProbeListen != "" {
+		monitor, err := process.StartMonitor(ctx, config.ProbeListen)
+		if err != nil {
+			return err
+		}
+		defer monitor.Close()
+		monitor.SetReady(nil)
+	}
 	dir, err := os.MkdirTemp("", "kedge-dex-")
 	if err != nil {
 		return err
@@ -60,6 +71,9 @@ func Run(ctx context.Context, config Config) error {
 	defer func() { _ = os.RemoveAll(dir) }()
 	s := &supervisor{program: program, file: filepath.Join(dir, "config.json")}
 	defer s.stop()
+	if !config.Plaintext {
+		s.certificate = filepath.Join(config.InternalDir, "tls.crt")
+	}
 
 	var problem string
 	for {
@@ -86,7 +100,9 @@ func Run(ctx context.Context, config Config) error {
 // supervisor owns the Dex process.
 type supervisor struct {
 	program, file string
-	config        []byte
+	// certificate is the path of the one that Dex serves, if it serves one.
+	certificate string
+	config      []byte
 
 	cancel  context.CancelFunc
 	exited  chan error
@@ -120,7 +136,30 @@ func (s *supervisor) start(ctx context.Context) {
 	cmd := exec.CommandContext(ctx, s.program, "serve", s.file)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "DEX_EXPAND_ENV=false"), os.Stdout, os.Stderr
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, stopGrace
-	go func() { exited <- cmd.Run() }()
+	served, _ := os.ReadFile(s.certificate)
+	if err := cmd.Start(); err != nil {
+		exited <- err
+		return
+	}
+	if s.certificate != "" {
+		go reloadOnRenewal(ctx, cmd.Process, s.certificate, served)
+	}
+	go func() { exited <- cmd.Wait() }()
+}
+
+// reloadOnRenewal tells Dex of each new certificate. Its own watch misses them, since the kubelet replaces a link to
+// the files' folder and not the files.
+func reloadOnRenewal(ctx context.Context, dex *os.Process, path string, served []byte) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(rereadEvery):
+		}
+		if current, err := os.ReadFile(path); err == nil && !bytes.Equal(current, served) && dex.Signal(syscall.SIGHUP) == nil {
+			served = current
+		}
+	}
 }
 
 func (s *supervisor) stop() {
