@@ -2,7 +2,7 @@
 TOOLS ?= $(CURDIR)/.tools
 export PATH := $(TOOLS):$(TOOLS)/node/bin:$(PATH)
 
-.PHONY: web test-web screenshots node help demo test test-cli build lint generate
+.PHONY: web test-web screenshots node help demo test test-cli build image dist lint generate
 .DEFAULT_GOAL := help
 
 help: ## List the targets
@@ -38,6 +38,13 @@ test-cli: ## Drive Kedge with the stock argocd CLI, whose path is ARGOCD
 build: web ## Write every binary to bin/
 	go build -o bin/ ./cmd/...
 
+image: export KEDGE_IMAGE = $(call from-command-line,IMAGE)
+image: web ## Build the image for amd64 and arm64; IMAGE=REGISTRY/NAME:TAG pushes it, and otherwise it is saved in bin/
+	go run ./internal/image/build -push="$$KEDGE_IMAGE"
+
+dist: web ## Write the release archives and their checksums to dist/; a commit with no tag gives a snapshot
+	go run ./internal/sandbox/tools/run goreleaser release --clean $$(git describe --exact-match --tags >/dev/null 2>&1 || echo --snapshot)
+
 DASHBOARD := services/apiserver/internal/dashboard/files/dist/index.html
 NODE_MODULES := web/node_modules/.package-lock.json
 
@@ -58,7 +65,7 @@ lint: tools-lint tools-buf tools-generate $(NODE_MODULES) ## Run golangci-lint, 
 	.ci/check-generated
 	cd web && npm run generate -- --check && npm run typecheck && npm run lint
 
-generate: tools-buf tools-generate $(NODE_MODULES) ## Generate the protobuf code, the deep copies, the CRDs and the dashboard's client
+generate: tools-buf tools-generate $(NODE_MODULES) ## Generate the protobuf code, the deep copies, the CRDs, install.yaml and the dashboard's client
 	.ci/generate
 	cd web && npm run generate
 

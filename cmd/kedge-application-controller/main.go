@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 	"log/slog"
+	"os"
 
 	"github.com/spf13/pflag"
 	"k8s.io/klog/v2"
@@ -13,6 +14,12 @@ import (
 )
 
 func main() {
+	if len(os.Args) > 1 && os.Args[1] == "redis-password" {
+		os.Args = append(os.Args[:1], os.Args[2:]...)
+		passwordMain()
+		return
+	}
+
 	var config appcontroller.Config
 	flags := pflag.NewFlagSet("kedge-application-controller", pflag.ContinueOnError)
 	config.Options.Bind(flags, ":8082")

@@ -19,6 +19,10 @@ import (
 
 func main() {
 	render.ServeIfWorker()
+	if len(os.Args) > 1 && os.Args[1] == "copy" {
+		copyMain(os.Args[2:])
+		return
+	}
 	if takeSidecarMode() {
 		sidecarMain()
 		return

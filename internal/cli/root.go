@@ -75,6 +75,7 @@ for a difference or a failed sync; 2 for an error; 3 at --timeout; 130 if interr
 	root.AddCommand(newPlanCommand(), newRenderCommand(), newHealth())
 	root.AddCommand(newCheck())
 	root.AddCommand(newNotifications())
+	root.AddCommand(newInstallCommand())
 	return root
 }
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -19,6 +20,8 @@ rules:
 - level: Metadata
   userGroups: [` + kedgeGroup + `]
   verbs: [create, update, patch, delete, deletecollection]
+- level: Metadata
+  userGroups: ["system:serviceaccounts"]
 `
 )
 
@@ -40,21 +43,14 @@ func (w Write) Object() string { return path.Join(w.Resource, w.Namespace, w.Nam
 // Writes returns Kedge's write requests so far, oldest first. The API server records a request when it has answered,
 // which can be a moment after a watch has shown its effect.
 func (c *Cluster) Writes() ([]Write, error) {
-	log, err := os.ReadFile(filepath.Join(c.dir, auditLog))
+	events, err := c.auditEvents()
 	if err != nil {
 		return nil, err
 	}
 	var writes []Write
-	// The last line may be half written.
-	for line := range bytes.Lines(log[:bytes.LastIndexByte(log, '\n')+1]) {
-		var event struct {
-			Verb, RequestURI string
-			User             struct{ Username string }
-			ObjectRef        struct{ Resource, Subresource, Namespace, Name string }
-			ResponseStatus   struct{ Code int }
-		}
-		if err := json.Unmarshal(line, &event); err != nil {
-			return nil, fmt.Errorf("read the audit log: %w", err)
+	for _, event := range events {
+		if strings.HasPrefix(event.User.Username, "system:serviceaccount:") {
+			continue
 		}
 		ref := event.ObjectRef
 		if ref.Resource == "namespaces" {
@@ -67,4 +63,43 @@ func (c *Cluster) Writes() ([]Write, error) {
 		})
 	}
 	return writes, nil
+}
+
+// Forbidden lists the requests of ServiceAccounts that RBAC has refused so far, each once.
+func (c *Cluster) Forbidden() ([]string, error) {
+	events, err := c.auditEvents()
+	var refused []string
+	for _, event := range events {
+		if event.Annotations["authorization.k8s.io/decision"] == "forbid" {
+			path, _, _ := strings.Cut(event.RequestURI, "?")
+			refused = append(refused, event.User.Username+" may not "+event.Verb+" "+path)
+		}
+	}
+	slices.Sort(refused)
+	return slices.Compact(refused), err
+}
+
+type auditEvent struct {
+	Verb, RequestURI string
+	User             struct{ Username string }
+	ObjectRef        struct{ Resource, Subresource, Namespace, Name string }
+	ResponseStatus   struct{ Code int }
+	Annotations      map[string]string
+}
+
+func (c *Cluster) auditEvents() ([]auditEvent, error) {
+	log, err := os.ReadFile(filepath.Join(c.dir, auditLog))
+	if err != nil {
+		return nil, err
+	}
+	var events []auditEvent
+	// The last line may be half written.
+	for line := range bytes.Lines(log[:bytes.LastIndexByte(log, '\n')+1]) {
+		var event auditEvent
+		if err := json.Unmarshal(line, &event); err != nil {
+			return nil, fmt.Errorf("read the audit log: %w", err)
+		}
+		events = append(events, event)
+	}
+	return events, nil
 }

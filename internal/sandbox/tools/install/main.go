@@ -30,6 +30,11 @@ func main() {
 	if err == nil {
 		_, err = cache.Dex(ctx)
 	}
+	for _, program := range tools.ReleasePrograms() {
+		if err == nil {
+			_, err = cache.Release(ctx, program)
+		}
+	}
 	if err == nil {
 		_, err = cache.Mailpit(ctx)
 	}
