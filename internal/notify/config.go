@@ -12,7 +12,9 @@ import (
 	"strings"
 
 	"github.com/argoproj/notifications-engine/pkg/api"
+	"github.com/argoproj/notifications-engine/pkg/services"
 	"github.com/argoproj/notifications-engine/pkg/templates"
+	"github.com/argoproj/notifications-engine/pkg/triggers"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
@@ -111,11 +113,17 @@ func (c *Config) read(key, text string, own bool) (*entry, error) {
 		if c.triggers[name] = t; err == nil {
 			err = t.read(source)
 		}
+		if err == nil {
+			c.checkSpelling(key, source, new([]triggers.Condition))
+		}
 		return &t.entry, err
 	case named && kind == "template":
 		t := &template{source: source}
 		if c.templates[name] = t; err == nil && own {
-			t.source, err = readTemplate(source)
+			t.source, err = readTemplate(key, text, source)
+		}
+		if err == nil && own {
+			c.checkSpelling(key, source, new(services.Notification))
 		}
 		return &t.entry, err
 	case key == "config.yaml":
@@ -172,17 +180,25 @@ func (c *Config) readSubscriptions(key string, source []byte) error {
 	return nil
 }
 
-// readTemplate gives a template as the library understands it: a number where text belongs is text.
-func readTemplate(source []byte) ([]byte, error) {
-	if !bytes.HasPrefix(source, []byte("{")) {
-		return nil, errors.New("a template is a mapping, with a message or a block for a service")
+// checkSpelling only complains, since Argo CD skips a field that it does not know.
+func (c *Config) checkSpelling(key string, source []byte, shape any) {
+	if err := yaml.UnmarshalStrict(source, shape); err != nil {
+		_, field, _ := strings.Cut(err.Error(), "unknown field ")
+		c.complain(fmt.Errorf("%s of %s: the field %s is unknown, and is skipped", key, catalog.ConfigMap, field))
 	}
-	parsed, err := parseKey("template.it", source, nil)
+}
+
+// readTemplate gives a template as the library understands it: a number where text belongs is text.
+func readTemplate(key, text string, source []byte) ([]byte, error) {
+	parsed, err := parseKey(key, source, nil)
+	if !bytes.HasPrefix(source, []byte("{")) {
+		err = errors.New("a template is a mapping, with a message or a block for a service")
+	}
 	if err != nil {
-		return nil, err
+		return nil, manifest.Explain([]byte(text), fmt.Errorf("yaml: %w", err))
 	}
 	// NewService writes its defaults into the template.
-	if source, err = json.Marshal(parsed.Templates["it"]); err == nil {
+	if source, err = json.Marshal(parsed.Templates[strings.TrimPrefix(key, "template.")]); err == nil {
 		_, err = templates.NewService(parsed.Templates)
 	}
 	return source, err

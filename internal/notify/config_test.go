@@ -193,6 +193,9 @@ func TestAFaultyKeyIsNamedAndFailsOnlyItsUsers(t *testing.T) {
 	for key, c := range map[string]struct{ text, want string }{
 		"trigger.on-deployed": {"- when: app.status ==", "unexpected token"},
 		"trigger.flat":        {"when: true", "a trigger is a list"},
+		"trigger.empty":       {"\n", "to turn a trigger off"},
+		"template.typo":       {"mesage: a", `the field "mesage" is unknown`},
+		"template.space":      {"message:\u00a0a", "no-break space"},
 		"template.open":       {"message: '{{if .app}}'", "unexpected EOF"},
 		"template.words":      {"just words", "a template is a mapping"},
 		"template.tab":        {"email:\n\tsubject: x", "tab"},
@@ -205,7 +208,7 @@ func TestAFaultyKeyIsNamedAndFailsOnlyItsUsers(t *testing.T) {
 		"triggers.on-x":       {"[]", "no such key"},
 		"config.yaml":         {"triggers: []", "old form"},
 	} {
-		config := Read(keys{key: c.text, "service.email": ""}, nil, Options{})
+		config := Read(keys{key: c.text, "service.email": "port: '587'"}, nil, Options{})
 		problems := strings.Join(config.Problems, "\n")
 		if contains(t, problems, key+" of argocd-notifications-cm", c.want); strings.Contains(problems, "hunter22") {
 			t.Errorf("a password shows: %s", problems)

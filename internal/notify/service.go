@@ -2,6 +2,7 @@ package notify
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"net"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -79,6 +81,12 @@ func (c *Config) readService(s *service, key string, source []byte) error {
 		}
 		return value
 	})
+	if text, quoted := options["port"].(string); quoted {
+		// The library takes no port in quotes, and so none from the Secret.
+		if port, err := strconv.Atoi(strings.TrimSpace(cmp.Or(string(c.secrets[strings.TrimPrefix(text, "$")]), text))); err == nil {
+			options["port"] = port
+		}
+	}
 	s.html = s.kind == "email" && options["html"] == true
 	if options["idleConnTimeout"] == nil {
 		// The library makes a transport for each message, and by default keeps its connection for ever.

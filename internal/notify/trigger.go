@@ -30,6 +30,9 @@ type condition struct {
 }
 
 func (t *trigger) read(source []byte) error {
+	if string(source) == "null" {
+		return errors.New("it is empty: to turn a trigger off, write []")
+	}
 	var list []triggers.Condition
 	if err := yaml.Unmarshal(source, &list); err != nil {
 		return fmt.Errorf("a trigger is a list of {when, send, oncePer}: %w", err)

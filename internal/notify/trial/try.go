@@ -55,7 +55,7 @@ func (w *World) Try(ctx context.Context, request Request, out io.Writer) (sound 
 		routes = []notify.Route{{Trigger: t.Trigger, Destination: notify.Destination{Service: service, Recipient: recipient}}}
 	} else if len(routes) == 0 && t.Trigger+t.Template != "" {
 		routes = []notify.Route{{Trigger: t.Trigger, Destination: notify.Destination{Service: previewService}}}
-	} else if len(routes) == 0 {
+	} else if len(routes) == 0 && !t.faulty {
 		t.say("Nothing subscribes to %s. To try a message all the same, add --trigger on-deployed.", w.app.Metadata.Name)
 	}
 	for _, route := range routes {
