@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 	"log/slog"
+	"os"
 
 	"github.com/spf13/pflag"
 	"k8s.io/klog/v2"
@@ -13,6 +14,12 @@ import (
 )
 
 func main() {
+	if len(os.Args) > 1 && os.Args[1] == "redis-password" {
+		os.Args = append(os.Args[:1], os.Args[2:]...)
+		passwordMain()
+		return
+	}
+
 	var config appcontroller.Config
 	flags := pflag.NewFlagSet("kedge-application-controller", pflag.ContinueOnError)
 	config.Options.Bind(flags, ":8082")
@@ -22,6 +29,9 @@ func main() {
 	flags.StringSliceVar(&config.ApplicationNamespaces, "application-namespaces", nil,
 		"more namespaces that may hold Applications, as globs or /regular expressions/")
 	flags.StringVar(&config.SyncTimeout, "sync-timeout", "", "terminate a sync after this many seconds, or a duration such as 30m; 0 for never")
+	flags.StringSliceVar(&config.Metrics.ApplicationLabels, "metrics-application-labels", nil, "labels of Applications to show in argocd_app_labels")
+	flags.StringSliceVar(&config.Metrics.ApplicationConditions, "metrics-application-conditions", nil, "types of condition to show in argocd_app_condition")
+	flags.StringSliceVar(&config.Metrics.ClusterLabels, "metrics-cluster-labels", nil, "labels of clusters to show in argocd_cluster_labels")
 	process.Main(flags, &config.Options, func(ctx context.Context) error {
 		klog.SetSlogLogger(slog.Default())
 		return appcontroller.Run(ctx, config)

@@ -25,6 +25,8 @@ const (
 	pins = "deploy/sandbox"
 	// dexPins pins Dex, which is built with its own dependencies' versions.
 	dexPins = pins + "/dex"
+	// mailpitPins pins Mailpit likewise.
+	mailpitPins = pins + "/mailpit"
 
 	condaKubernetes = "1.34.3"
 )
@@ -71,6 +73,19 @@ func (c Cache) Scanners(ctx context.Context) (string, error) {
 	return c.conda(ctx, "scanners", "Trivy and Kyverno", "trivy=0.70.0", "kyverno-cli=1.17.1")
 }
 
+// Prometheus returns the path of its server: the system's own, or conda-forge's, or Debian's.
+func (c Cache) Prometheus(ctx context.Context) (string, error) {
+	if path, err := exec.LookPath("prometheus"); err == nil {
+		return path, nil
+	}
+	bin, err := c.conda(ctx, "prometheus", "Prometheus", "prometheus>=2.34")
+	if errors.Is(err, exec.ErrNotFound) {
+		bin, _, err = c.debian(ctx, "prometheus", errors.New("prometheus is not on PATH: install it, or put micromamba on PATH"))
+		bin = filepath.Join(bin, "usr/bin")
+	}
+	return filepath.Join(bin, "prometheus"), err
+}
+
 // Cluster installs every program of a cluster.
 func (c Cache) Cluster(ctx context.Context) error {
 	for _, program := range []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"} {
@@ -98,6 +113,15 @@ func (c Cache) Kwok(ctx context.Context) (string, error) {
 // Dex returns the path of dex.
 func (c Cache) Dex(ctx context.Context) (string, error) {
 	return c.build(ctx, dexPins, "dex", "github.com/dexidp/dex/cmd/dex", "about 2 minutes")
+}
+
+// Mailpit returns the path of mailpit. Only conda-forge's has the web interface, whose scripts the Go module lacks.
+func (c Cache) Mailpit(ctx context.Context) (string, error) {
+	bin, err := c.conda(ctx, "mailpit", "Mailpit", "mailpit=1.30.1")
+	if errors.Is(err, exec.ErrNotFound) {
+		return c.build(ctx, mailpitPins, "mailpit", "github.com/axllent/mailpit", "about a minute")
+	}
+	return filepath.Join(bin, "mailpit"), err
 }
 
 // Kubernetes returns the path of kube-apiserver, kube-controller-manager, kube-scheduler or kubectl.

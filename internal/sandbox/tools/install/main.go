@@ -19,6 +19,9 @@ func main() {
 		_, _, err = cache.Slapd(ctx)
 	}
 	if err == nil {
+		_, err = cache.Prometheus(ctx)
+	}
+	if err == nil {
 		_, err = cache.Chromium(ctx)
 	}
 	if err == nil {
@@ -26,6 +29,14 @@ func main() {
 	}
 	if err == nil {
 		_, err = cache.Dex(ctx)
+	}
+	for _, program := range tools.ReleasePrograms() {
+		if err == nil {
+			_, err = cache.Release(ctx, program)
+		}
+	}
+	if err == nil {
+		_, err = cache.Mailpit(ctx)
 	}
 	if err == nil {
 		// Their test says so if they are not there.

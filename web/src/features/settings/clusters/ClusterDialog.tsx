@@ -4,6 +4,7 @@ import {
   type Attempt,
   CheckField,
   type Cursor,
+  explainTaken,
   Fields,
   FileField,
   Form,
@@ -50,11 +51,9 @@ export function ClusterDialog({ stored, onClose }: { stored?: Cluster; onClose: 
   function save({ accepted }: Attempt) {
     const connection = method && { config: configFor(method, config) };
     if (!stored) {
-      return api.POST('/api/v1/clusters', { body: { ...cluster, ...connection } }).catch((error: Error) => {
-        throw error.message.includes('upsert flag')
-          ? new Error(`${cluster.server} is registered already. Edit that entry instead.`)
-          : error;
-      });
+      return api
+        .POST('/api/v1/clusters', { body: { ...cluster, ...connection } })
+        .catch(explainTaken(`An entry for ${cluster.server}`));
     }
     return saveEdit({
       start,
