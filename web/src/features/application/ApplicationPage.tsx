@@ -1,8 +1,8 @@
 import { Button } from '@mantine/core';
 import { Trash2 } from 'lucide-react';
-import { useMemo, useState } from 'react';
+import { useEffect, useMemo, useRef, useState } from 'react';
 import { Link, useParams } from 'react-router';
-import { useGet, useWatch } from '@/api';
+import { ApiError, useWatch, type Watched } from '@/api';
 import { Empty, Failure, HealthBadge, Loading, Page, SyncBadge } from '@/ui';
 import { Causes } from './Causes';
 import { ScopeContext } from './context';
@@ -31,21 +31,32 @@ function Loader({ name, appNamespace }: { name: string; appNamespace?: string })
       gone: event.type === 'DELETED',
     }),
   );
-  // A watch is silent about an Application that is absent or forbidden.
-  const asked = useGet(
-    '/api/v1/applications/{name}',
-    { path: { name }, query: { appNamespace } },
-    { enabled: !watched.data },
+  const tree = useWatch(
+    '/api/v1/stream/applications/{applicationName}/resource-tree',
+    { path: { applicationName: name }, query: { appNamespace } },
+    (_: ApplicationTree | undefined, next) => next,
   );
-  const app = watched.data?.app ?? asked.data;
-  const error = watched.error ?? asked.error;
+  const app = watched.data?.app;
+  // The first watch is silent about an Application that is absent or forbidden, but the tree's is refused.
+  // That also tells of a deletion which the first has missed.
+  const refusal = [watched.error, tree.error].find((e) => e instanceof ApiError && [403, 404].includes(e.status));
+  const error = refusal ?? watched.error;
+  // The tree's watch also ends when the Application is made anew or moves to another project, so each gets one more try.
+  const identity = app && !watched.data?.gone ? `${app.metadata?.uid} ${app.spec?.project}` : undefined;
+  const retried = useRef<string>(undefined);
+  const { refetch } = tree;
+  useEffect(() => {
+    if (!refusal || !identity || retried.current === identity) return;
+    retried.current = identity;
+    refetch();
+  }, [refusal, identity, refetch]);
   const back = (
     <Button component={Link} to="/applications" variant="default" mt="md">
       All Applications
     </Button>
   );
 
-  if (app && !watched.data?.gone) return <Details key={app.metadata?.uid} app={app} />;
+  if (app && identity && !refusal) return <Details key={app.metadata?.uid} app={app} tree={tree} />;
   return (
     <Page title={name} crumbs={crumbs}>
       {watched.data?.gone ? (
@@ -57,7 +68,7 @@ function Loader({ name, appNamespace }: { name: string; appNamespace?: string })
           error={error}
           retry={() => {
             watched.refetch();
-            return asked.refetch();
+            tree.refetch();
           }}
         />
       ) : (
@@ -67,13 +78,8 @@ function Loader({ name, appNamespace }: { name: string; appNamespace?: string })
   );
 }
 
-function Details({ app }: { app: Application }) {
+function Details({ app, tree }: { app: Application; tree: Watched<ApplicationTree> }) {
   const { name = '', namespace: appNamespace = '' } = app.metadata ?? {};
-  const tree = useWatch(
-    '/api/v1/stream/applications/{applicationName}/resource-tree',
-    { path: { applicationName: name }, query: { appNamespace } },
-    (_: ApplicationTree | undefined, next) => next,
-  );
   const [syncing, setSyncing] = useState<{ keys?: string[] }>();
   const scope = useMemo(() => {
     const resources = joinResources(app.status?.resources ?? [], tree.data);

@@ -1,6 +1,6 @@
 import { Button, Group, SegmentedControl, Switch, UnstyledButton } from '@mantine/core';
 import { useMediaQuery } from '@mantine/hooks';
-import { ChevronRight, Equal, Minus, Pencil, Plus } from 'lucide-react';
+import { ChevronRight, Equal, EyeOff, Minus, Pencil, Plus, RotateCw } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { useParam } from '@/ui';
 import classes from './ChangeList.module.css';
@@ -10,6 +10,8 @@ import { ObjectName } from './ObjectList';
 
 const effects = {
   delete: { label: 'Delete', counted: 'to delete', Icon: Minus },
+  recreate: { label: 'Recreate', counted: 'to delete and create again', Icon: RotateCw },
+  unknown: { label: 'Masked', counted: 'that may change', Icon: EyeOff },
   update: { label: 'Change', counted: 'to change', Icon: Pencil },
   create: { label: 'Create', counted: 'to create', Icon: Plus },
   none: { label: 'Same', counted: 'the same', Icon: Equal },

@@ -22,7 +22,7 @@ export function ManifestDiff({
     <DiffView
       before={useYaml(change.before)}
       after={useYaml(change.after)}
-      mode={change.effect === 'update' ? mode : 'inline'}
+      mode={change.before && change.after ? mode : 'inline'}
       compact={compact}
       label={label}
     />

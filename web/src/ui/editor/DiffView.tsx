@@ -19,6 +19,8 @@ export function DiffView({ before, after, mode, compact, label }: Props) {
     const parent = element.current!;
     const options = {
       collapseUnchanged: compact ? { margin: 3, minSize: 4 } : undefined,
+      // In a file that comes or goes whole, no word stands out.
+      highlightChanges: Boolean(before && after),
       diffConfig: { scanLimit: 10_000, timeout: 500 },
     };
     const view =

@@ -6,7 +6,7 @@ import { parseYaml, toYaml, YamlEditor } from '@/ui/editor';
 import { useScope } from '../context';
 import { declared, parseManifest, type Manifest } from '../model/manifest';
 import { mergePatch } from '../model/patch';
-import type { Resource } from '../model/resources';
+import { isSecret, type Resource } from '../model/resources';
 import { automation } from '../model/sources';
 import { useResourceParams } from '../queries';
 import classes from './drawer.module.css';
@@ -29,6 +29,10 @@ export function EditLive({ resource, original, onClose }: Props) {
       const now = parseManifest((await get('/api/v1/applications/{name}/resource', params)).manifest) ?? {};
       const patch = mergePatch(declared(now), rebaseOrThrow(declared(original), edited, declared(now)));
       if (!patch) return;
+      // A mask is valid base64, and would take the value's place.
+      if (isSecret(resource) && /"\+{8,}"/.test(JSON.stringify(patch))) {
+        throw new Error('A masked value cannot be moved or copied. Type the value itself.');
+      }
       await api.POST('/api/v1/applications/{name}/resource', {
         params: { ...params, query: { ...params.query, patchType: 'application/merge-patch+json' } },
         body: JSON.stringify({

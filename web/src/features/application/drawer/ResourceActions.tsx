@@ -5,6 +5,7 @@ import { Link } from 'react-router';
 import { api, useAction, useGet, type Schema } from '@/api';
 import { appPath, ConfirmDelete, GuardedButton, GuardedMenuItem, useSetParams } from '@/ui';
 import { drawerOf, useAppCan, useFresh, useResourceCan, useScope } from '../context';
+import { takesAlong } from '../model/deletion';
 import { isApplication, isSyncable, type Resource } from '../model/resources';
 import { automation, busy } from '../model/sources';
 import { family } from '../model/tree';
@@ -151,15 +152,11 @@ function DeleteResource({ resource, onClose }: { resource: Resource; onClose: ()
     api.DELETE('/api/v1/applications/{name}/resource', {
       params: { path, query: { ...query, force: how === 'force', orphan: how === 'orphan' } },
     });
-  const holds = {
-    Namespace: 'Everything in the namespace goes with it.',
-    CustomResourceDefinition: 'Every object of its kind goes with it.',
-    Application: 'If it has the resources finalizer, all its resources go with it.',
-  }[resource.kind];
+  const holds = takesAlong(resource);
   return (
     <ConfirmDelete opened onClose={onClose} kind={resource.kind} name={resource.name} onConfirm={remove}>
       <Stack gap="sm">
-        {holds && <Alert color="yellow">{holds}</Alert>}
+        {holds && <Alert color="yellow">It goes {holds}.</Alert>}
         <Radio.Group value={how} onChange={setHow} aria-label="How to delete it">
           <Stack gap="xs">
             <Radio value="foreground" label="Delete it and what it owns" />

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { liveChanges, prunedByRollback, revisionChanges } from './changes';
+import { liveChanges, prunedByRollback, revisionChanges, withRecreations } from './changes';
 import { fates } from './deletion';
 import { containersOf, type Manifest } from './manifest';
 import { mergePatch } from './patch';
@@ -116,10 +116,31 @@ test('a rollback prunes what is in the cluster and not in the deployment', () =>
     { kind: 'Secret', namespace: 'shop', name: 'kept' },
     { kind: 'Secret', namespace: 'other', name: 'kept' },
   ];
-  const resources = joinResources([...live, { kind: 'Secret', name: 'absent' }], {
+  const resources = joinResources([...live, { kind: 'Secret', name: 'absent', health: { status: 'Missing' } }], {
     nodes: [...live, { kind: 'Pod', name: 'owned' }].map((ref) => ({ ...ref, uid: '1' })),
   });
   expect(
     prunedByRollback([...resources.values()], ['/Namespace/shop/wide', '/Secret/shop/kept']).map(({ key }) => key),
   ).toEqual(['/Secret/other/kept']);
+});
+
+test('replace with force recreates what is there, changed or not', () => {
+  const marked = object('marked', '1', {
+    annotations: { 'argocd.argoproj.io/sync-options': 'Replace=true,Force=true' },
+  });
+  const same = [object('same', '1'), object('wide', '1', {}, 'Namespace'), marked];
+  const changes = liveChanges([...same.map((o) => diff(o, o)), diff(null, object('new', '1'))]);
+  const recreated = (options: string[], force: boolean) =>
+    withRecreations(changes, options, force)
+      .filter((c) => c.effect === 'recreate')
+      .map((c) => c.name);
+  expect(recreated(['Replace=true'], true)).toEqual(['same', 'marked']);
+  expect(recreated(['Replace=true'], false)).toEqual(['marked']);
+  expect(recreated([], true)).toEqual(['marked']);
+  expect(recreated(['Replace=true', 'ApplyOutOfSyncOnly=true'], true)).toEqual([]);
+});
+
+test('a masked Secret of another revision is not called the same', () => {
+  const secret = object('login', '++++++++', { namespace: 'shop' }, 'Secret');
+  expect(revisionChanges([diff(secret, secret)], [JSON.stringify(secret)], 'shop')[0]?.effect).toBe('unknown');
 });

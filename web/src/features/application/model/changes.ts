@@ -1,16 +1,18 @@
+import { optionOf } from './deletion';
 import { declared, parseManifest, type Manifest } from './manifest';
 import { mergePatch } from './patch';
-import { isSyncable, keyOf, type Ref, type Resource } from './resources';
+import { isSecret, isSyncable, keyOf, type Ref, type Resource } from './resources';
 import type { ResourceDiff } from './types';
 
 export interface Change extends Ref {
   key: string;
-  effect: 'create' | 'update' | 'delete' | 'none';
+  /** unknown is a Secret whose two sides were masked apart, and so look alike. */
+  effect: 'create' | 'update' | 'delete' | 'recreate' | 'unknown' | 'none';
   before: Manifest | null;
   after: Manifest | null;
 }
 
-const order: Change['effect'][] = ['delete', 'update', 'create', 'none'];
+const order: Change['effect'][] = ['delete', 'recreate', 'update', 'unknown', 'create', 'none'];
 
 /** Deletions come first, since they are what a reader must not miss. */
 const sorted = (changes: Change[]) => changes.sort((a, b) => order.indexOf(a.effect) - order.indexOf(b.effect));
@@ -70,7 +72,8 @@ export function revisionChanges(diffs: ResourceDiff[], manifests: string[], dest
     if (!diff) return [change(ref, null, manifest)];
     left.delete(keyOf(diff));
     const now = parseManifest(diff.modified ? diff.liveState : diff.targetState);
-    return [change(diff, now && comparable(now, diff.namespace), comparable(manifest, diff.namespace))];
+    const found = change(diff, now && comparable(now, diff.namespace), comparable(manifest, diff.namespace));
+    return [found.effect === 'none' && isSecret(diff) ? { ...found, effect: 'unknown' as const } : found];
   });
   const gone = [...left.values()].map((diff) => change(diff, parseManifest(diff.liveState), null));
   return sorted([...changes, ...gone.filter(({ effect }) => effect === 'delete')]);
@@ -84,5 +87,19 @@ export function prunedByRollback(resources: Resource[], kept: string[]): Resourc
   const keys = new Set(kept);
   // The server gives a namespace to kinds that have none.
   const anywhere = new Set(kept.map((key) => key.split('/').with(2, '').join('/')));
-  return resources.filter((r) => r.uid && isSyncable(r) && !(r.namespace ? keys : anywhere).has(r.key));
+  return resources.filter(
+    (r) => r.health !== 'Missing' && isSyncable(r) && !(r.namespace ? keys : anywhere).has(r.key),
+  );
+}
+
+/** Replace with force deletes and creates every object that it applies, even one that has not changed. */
+export function withRecreations(changes: Change[], syncOptions: string[], force: boolean): Change[] {
+  const recreated = ({ kind, effect, before, after }: Change) => {
+    if (!before || !after || kind === 'Namespace' || kind === 'CustomResourceDefinition') return false;
+    if (effect === 'none' && optionOf('ApplyOutOfSyncOnly', syncOptions) === 'true') return false;
+    const on = (name: string, shared: string[]) =>
+      [before, after].some((side) => optionOf(name, shared, side.metadata?.annotations) === 'true');
+    return on('Replace', syncOptions) && (force || on('Force', []));
+  };
+  return sorted(changes.map((c) => (recreated(c) ? { ...c, effect: 'recreate' } : c)));
 }

@@ -16,6 +16,19 @@ export function optionOf(name: string, shared: string[], annotations: Record<str
   return options.find((option) => option.startsWith(`${name}=`))?.slice(name.length + 1);
 }
 
+/** What goes with an object. An Application's finalizers may not be known. */
+export function takesAlong(ref: Ref, finalizers?: string[]): string {
+  if (isApplication(ref)) {
+    if (!finalizers) return 'with its resources, if it has the finalizer';
+    return finalizers.some((name) => name.startsWith('resources-finalizer.argocd.argoproj.io'))
+      ? 'with all its resources'
+      : 'its resources stay';
+  }
+  if (ref.kind === 'ApplicationSet') return 'with its Applications';
+  if (ref.kind === 'CustomResourceDefinition') return 'with every object of its kind';
+  return ref.kind === 'Namespace' ? 'with everything in it' : '';
+}
+
 /** What a cascading deletion of an Application does to each of its objects that the cluster has. */
 export function fates(diffs: ResourceDiff[], syncOptions: string[]): Fate[] {
   return diffs.flatMap((diff) => {
@@ -29,13 +42,6 @@ export function fates(diffs: ResourceDiff[], syncOptions: string[]): Fate[] {
     if (metadata.annotations?.['helm.sh/resource-policy'] === 'keep')
       return fate(true, 'helm.sh/resource-policy: keep');
     if (option === 'confirm') return fate(false, 'once you approve');
-    if (isApplication(diff)) {
-      const cascades = metadata.finalizers?.some((finalizer) =>
-        finalizer.startsWith('resources-finalizer.argocd.argoproj.io'),
-      );
-      return fate(false, cascades ? 'with all its resources' : 'its resources stay');
-    }
-    if (kind === 'ApplicationSet') return fate(false, 'with its Applications');
-    return fate(false, kind === 'Namespace' ? 'with everything in it' : '');
+    return fate(false, takesAlong(diff, metadata.finalizers ?? []));
   });
 }

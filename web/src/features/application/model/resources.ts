@@ -34,6 +34,7 @@ export function keyOf({ group = '', kind = '', namespace = '', name = '' }: Ref)
 
 export const isApplication = (ref: Ref) => ref.group === 'argoproj.io' && ref.kind === 'Application';
 export const isPod = (ref: Ref) => !ref.group && ref.kind === 'Pod';
+export const isSecret = (ref: Ref) => !ref.group && ref.kind === 'Secret';
 export const isSyncable = (r: Resource) => r.role === 'managed' || r.role === 'extra';
 
 function describe(status: ResourceStatus | undefined, node: ResourceNode | undefined, orphan: boolean): Resource {

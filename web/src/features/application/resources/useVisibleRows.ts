@@ -14,7 +14,7 @@ export function useVisibleRows<Element extends HTMLElement>(count: number, heigh
   const virtualizer = useWindowVirtualizer({
     count,
     estimateSize: () => height,
-    overscan: 15,
+    overscan: 8,
     scrollMargin: top,
     initialRect: { width: innerWidth, height: innerHeight },
   });

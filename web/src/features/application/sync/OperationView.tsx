@@ -108,7 +108,7 @@ function StepView({ step: { title, progress, tasks } }: { step: Step }) {
         {tasks.slice(0, shown).map((task) => (
           <li key={task.key}>
             <Mark progress={task.progress} size={14} />
-            <span>
+            <Group gap="0 5px">
               <Text span c="dimmed">
                 {task.kind}{' '}
               </Text>
@@ -120,11 +120,11 @@ function StepView({ step: { title, progress, tasks } }: { step: Step }) {
                 task.name
               )}
               {task.hook && (
-                <Badge ml="xs" size="sm">
+                <Badge ml={4} size="sm">
                   hook
                 </Badge>
               )}
-            </span>
+            </Group>
             <Text size="xs" c={task.progress === 'failed' ? 'var(--k-bad)' : 'dimmed'} className={classes.message}>
               {task.message}
             </Text>

@@ -5,6 +5,7 @@ import { GuardedButton } from '@/ui';
 import { Commits } from '../Commit';
 import { useAppCan, useScope } from '../context';
 import { prunedByRollback } from '../model/changes';
+import { takesAlong } from '../model/deletion';
 import { automation, busy, pinned } from '../model/sources';
 import type { Deployment } from '../model/types';
 import { ObjectList } from '../ObjectList';
@@ -52,7 +53,7 @@ export function RollbackDialog({ current, target, onClose }: Props) {
           A rollback runs no hooks, and leaves the spec alone.
           {automation(app) && ' Automatic syncs then wait until the source changes, or you release the hold.'}
         </Text>
-        {current === target.id ? (
+        {current === target.id && !query.error ? (
           <Text>
             This is the last deployment that succeeded. Going back to it undoes drift, and what a failed or partial sync
             has changed since.
@@ -66,7 +67,12 @@ export function RollbackDialog({ current, target, onClose }: Props) {
           checked={prune}
           onChange={() => setPrune(!prune)}
         />
-        {deletes && <ObjectList title="Will be deleted, unless marked Prune=false" items={pruned} />}
+        {deletes && (
+          <ObjectList
+            title="Will be deleted, unless marked Prune=false"
+            items={pruned.map((r) => ({ ...r, note: takesAlong(r) }))}
+          />
+        )}
         {rollback.error && <Alert color="red">{rollback.error.message}</Alert>}
       </Stack>
       <Group className={classes.footer} gap="xs" justify="end">
@@ -75,7 +81,11 @@ export function RollbackDialog({ current, target, onClose }: Props) {
         </Button>
         <GuardedButton
           can={can}
-          blocked={busy(app) || (query.isPending && 'The preview is loading')}
+          blocked={
+            busy(app) ||
+            (query.isPending && 'The preview is loading') ||
+            (prune && !query.data && 'What Prune would delete cannot be shown')
+          }
           color={deletes ? 'red' : undefined}
           loading={rollback.isPending}
           onClick={() => rollback.mutate()}

@@ -6,8 +6,8 @@ import { GuardedButton, Loading, useSetParams } from '@/ui';
 import { ChangeList, tally } from '../ChangeList';
 import { Commits } from '../Commit';
 import { useAppCan, useScope } from '../context';
-import type { Change } from '../model/changes';
-import { optionOf } from '../model/deletion';
+import { withRecreations, type Change } from '../model/changes';
+import { optionOf, takesAlong } from '../model/deletion';
 import { counted } from '../model/resources';
 import { automation, busy, pinned } from '../model/sources';
 import { useFocusBack } from '../useFocusBack';
@@ -33,19 +33,33 @@ export function SyncDialog({ keys, onClose }: { keys?: string[]; onClose: () => 
   });
   const [revisions] = useDebouncedValue(options.revisions, 500);
   const retarget = retargetOf(revisions, Boolean(app.spec?.sources?.length));
-  const { changes, error, unchecked } = usePreview(retarget);
+  const { changes, error, unchecked, renew } = usePreview(retarget);
   const windows = useGet('/api/v1/applications/{name}/syncwindows', { path: { name }, query: { appNamespace } });
 
-  const all = changes ?? [];
+  const all = withRecreations(changes ?? [], options.syncOptions, options.force);
   const isChosen = ({ key }: Change) => selection?.has(key) ?? true;
   const pruning = (change: Change) => optionOf('Prune', options.syncOptions, change.before?.metadata?.annotations);
-  const extra = all.filter((change) => change.effect === 'delete' && isChosen(change) && pruning(change) !== 'false');
-  const acts = all.filter(
-    (change) =>
-      isChosen(change) &&
-      change.effect !== 'none' &&
-      (change.effect !== 'delete' || (prune && pruning(change) !== 'false')),
+  const prunable = (change: Change) => change.effect === 'delete' && isChosen(change) && pruning(change) !== 'false';
+  const destroys = (change: Change) =>
+    (prune && prunable(change)) || (change.effect === 'recreate' && isChosen(change));
+  const extra = all.filter(prunable);
+  const doomed = all.filter(destroys);
+  const acts = all.filter((change) =>
+    change.effect === 'delete' ? destroys(change) : change.effect !== 'none' && isChosen(change),
   );
+  const risky = !dryRun && (prune || options.force || doomed.length > 0);
+  const hooks = !selection && options.hooks && !dryRun;
+  const hookNames = [...resources.values()].filter((r) => hooks && r.role === 'hook').map((r) => r.name);
+  const fate = (change: Change) => {
+    if (pruning(change) === 'false') return 'stays: Prune=false';
+    if (!prune) return 'stays without prune';
+    return [
+      takesAlong(change, change.before?.metadata?.finalizers ?? []),
+      pruning(change) === 'confirm' && 'once approved',
+    ]
+      .filter(Boolean)
+      .join(', ');
+  };
   const same = all.filter((change) => change.effect === 'none');
   const listed = all.filter((change) => showSame || change.effect !== 'none' || keys?.includes(change.key));
   const chosen =
@@ -57,8 +71,15 @@ export function SyncDialog({ keys, onClose }: { keys?: string[]; onClose: () => 
   };
 
   const sync = useAction(
-    () =>
-      api.POST('/api/v1/applications/{name}/sync', {
+    async () => {
+      if (risky) {
+        const seen = new Set(doomed.map((change) => change.key));
+        const now = withRecreations(await renew(), options.syncOptions, options.force);
+        if (now.some((change) => destroys(change) && !seen.has(change.key))) {
+          throw new Error('It would now delete more than was shown, so nothing was synced. Look at the list again.');
+        }
+      }
+      await api.POST('/api/v1/applications/{name}/sync', {
         params: { path: { name } },
         body: {
           appNamespace,
@@ -69,7 +90,8 @@ export function SyncDialog({ keys, onClose }: { keys?: string[]; onClose: () => 
           syncOptions: { items: options.syncOptions },
           strategy: { [options.hooks ? 'hook' : 'apply']: { force: options.force } },
         },
-      }),
+      });
+    },
     {
       success: dryRun ? 'Started a dry run' : 'Started the sync',
       quiet: true,
@@ -84,8 +106,9 @@ export function SyncDialog({ keys, onClose }: { keys?: string[]; onClose: () => 
     (windows.data?.canSync === false && 'A sync window of the project is shut') ||
     (chosen?.length === 0 && 'Select at least one resource') ||
     (retarget && automation(app) && !dryRun && 'An automatic sync would undo another revision: roll back instead') ||
+    (risky && error && 'What Prune or Force would delete cannot be shown') ||
     (((!changes && !error) || revisions !== options.revisions) && 'The preview is loading');
-  const deletes = prune && !dryRun && extra.length > 0;
+  const deletes = !dryRun && doomed.length > 0;
 
   return (
     <Modal opened onClose={onClose} title={`Sync ${name}`} size={880} classNames={{ body: classes.dialog }}>
@@ -137,17 +160,18 @@ export function SyncDialog({ keys, onClose }: { keys?: string[]; onClose: () => 
                 after={(change) =>
                   change.effect === 'delete' && (
                     <Text size="xs" c="dimmed">
-                      {pruning(change) === 'false'
-                        ? 'stays: Prune=false'
-                        : !prune
-                          ? 'stays without prune'
-                          : pruning(change) === 'confirm' && 'once approved'}
+                      {fate(change)}
                     </Text>
                   )
                 }
               />
             )}
           </Stack>
+        )}
+        {hookNames.length > 0 && (
+          <Text c="dimmed" lineClamp={2}>
+            Hooks run too, as these did before: {hookNames.join(', ')}
+          </Text>
         )}
         <Group gap="0.75rem 2rem" align="start">
           <Checkbox
@@ -172,7 +196,7 @@ export function SyncDialog({ keys, onClose }: { keys?: string[]; onClose: () => 
       </Stack>
       <Group className={classes.footer} gap="xs" justify="end">
         <Text fw={500} mr="auto" role="status">
-          {changes && (tally(acts) || 'No resource will change')}
+          {changes && (tally(acts) || `No resource will change${hooks ? ', but any hooks will run' : ''}`)}
         </Text>
         <Button variant="default" onClick={onClose}>
           Cancel
@@ -184,7 +208,7 @@ export function SyncDialog({ keys, onClose }: { keys?: string[]; onClose: () => 
           loading={sync.isPending}
           onClick={() => sync.mutate()}
         >
-          {dryRun ? 'Start the dry run' : deletes ? `Sync and delete ${extra.length}` : 'Sync'}
+          {dryRun ? 'Start the dry run' : deletes ? `Sync and delete ${doomed.length}` : 'Sync'}
         </GuardedButton>
       </Group>
     </Modal>

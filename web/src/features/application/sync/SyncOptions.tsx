@@ -81,7 +81,7 @@ export function SyncOptions({ value, onChange }: { value: Options; onChange: (va
         })}
         <Checkbox
           label="Force"
-          description="Deletes and creates what cannot be changed"
+          description="Deletes and creates what cannot be changed or, with Replace, everything"
           checked={value.force}
           onChange={() => onChange({ ...value, force: !value.force })}
         />
