@@ -68,7 +68,7 @@ test('an Application that differs from its source', async ({ page }) => {
   await button(page, 'Sync').click();
   await page.getByLabel('Prune', { exact: true }).check();
   await button(page, /Change ConfigMap settings/).click();
-  await page.getByText('Options').click();
+  await page.getByRole('dialog').getByText('Options').click();
   await shoot(page, 'application-sync');
   await answer(page, 'Cancel');
 

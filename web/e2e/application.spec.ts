@@ -62,7 +62,7 @@ test('a diff is read, one resource is synced, and a prune says what it deletes',
   await button(page, 'Review and sync').click();
   await page.getByLabel('Prune', { exact: true }).check();
   await expect(page.getByRole('dialog').getByRole('status').last()).toHaveText('1 to delete, 1 to change');
-  await page.getByText('Options').click();
+  await page.getByRole('dialog').getByText('Options').click();
   await page.getByLabel('Replace instead of patching').check();
   await page.getByLabel('Force', { exact: true }).check();
   await expect(page.getByRole('dialog').getByRole('status').last()).toHaveText(
@@ -227,7 +227,7 @@ test('an Application of another namespace, with two sources, is synced to an ear
   await expect(page.getByText('Add the first source')).toBeVisible();
   await expect(page.getByText('Change the second source')).toBeVisible();
   await button(page, 'Sync').click();
-  await page.getByText('Options').click();
+  await page.getByRole('dialog').getByText('Options').click();
   await page.getByLabel('Revision of app-two').fill(earlier);
   await expect(async () => {
     await button(page, /Create ConfigMap two/).click();
