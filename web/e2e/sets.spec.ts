@@ -38,6 +38,8 @@ test('a set is made, an edit is previewed, and its deletions are approved', asyn
   await expect(page.getByText('path: g')).toBeVisible();
   await check(page);
   await button(page, 'Save').click();
+  await expect(page.getByRole('dialog')).toContainText('This deletes 5 Applications');
+  await confirm(page, 'sets', 'Save');
 
   await button(page, 'Review and approve').click();
   await expect(page.getByRole('dialog')).toContainText('sets-b, sets-c, sets-d, sets-e, sets-f');

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import {
   button,
   choose,
+  confirm,
   deployment,
   field,
   fill,
@@ -21,6 +22,53 @@ import { expect, kedge, shoot, test } from './harness';
 test.beforeEach(({ page }) => kedge.signIn(page));
 
 const tall = { width: 1440, height: 2000 };
+
+test('the editor', async ({ page }) => {
+  await kedge.commit('shop/checkout', renderable);
+  await page.setViewportSize(tall);
+  await page.goto('/new-application');
+  await fill(page, { Name: 'checkout', Repository: kedge.repoURL('shop/checkout'), Path: 'chart', Namespace: 'shop' });
+  await button(page, 'Override image.tag').click();
+  await field(page, 'Sync automatically').check();
+  await shoot(page, 'application-new');
+  await view(page, 'YAML');
+  await expect(page.getByText('kind: Application')).toBeVisible();
+  await shoot(page, 'application-new-yaml');
+});
+
+test('sets and versions', async ({ page }) => {
+  const names = ['alder', 'birch', 'cedar', 'elm', 'fir', 'hazel'];
+  const files = [...names, 'oak'].map(
+    (name) =>
+      [
+        `${name}/a.yaml`,
+        deployment(name, `registry.example.test/bookings:${name === 'alder' ? '2.4.0' : '2.3.1'}`),
+      ] as const,
+  );
+  await kedge.commit('shop/tenants', Object.fromEntries(files));
+  await kedge.apply(listSet('tenants', 'shop/tenants', names, { strategy }));
+  await kedge.createApp('bookings', 'shop/tenants', 'oak', { syncPolicy: { automated: {} } });
+  await page.goto('/applicationsets/argocd/tenants');
+  await expect(group(page, 'Step 1')).toContainText('1 of 1 done');
+  await shoot(page, 'set');
+  await page.getByRole('link', { name: 'Edit' }).click();
+  await expect(page.getByRole('heading', { name: 'Edit tenants' })).toBeVisible();
+  await shoot(page, 'set-edit');
+  await typeYaml(page, JSON.stringify(listSet('tenants', 'shop/tenants', ['alder', 'oak'], { strategy })));
+  await view(page, 'Preview');
+  await page.getByRole('button', { name: 'tenants-oak' }).click();
+  await shoot(page, 'set-preview');
+  await button(page, 'Save').click();
+  await confirm(page, 'tenants', 'Save');
+  await expect(button(page, 'Review and approve')).toBeVisible();
+  await shoot(page, 'set-guard');
+  await page.goto('/applicationsets');
+  await expect(page.getByText('waits for approval')).toBeVisible();
+  await shoot(page, 'sets');
+  await page.goto('/versions');
+  await expect(page.getByRole('table')).toBeVisible();
+  await shoot(page, 'versions');
+});
 
 test('settings', async ({ page }) => {
   const post = async (path: string, data: object) =>
@@ -72,13 +120,6 @@ test('settings', async ({ page }) => {
   await post('gpgkeys', { keyData: readFileSync(join(import.meta.dirname, 'signer.asc'), 'utf8') });
   await post('account/ci/token', { id: 'nightly' });
 
-  for (const path of ['projects', 'projects/shop', 'certs', 'gpgkeys', 'accounts', 'accounts/ci', 'clusters']) {
-    await page.goto(`/settings/${path}`);
-    await expect(page.getByRole('listitem').first()).toBeVisible();
-    await shoot(page, `settings-${path.replace('/', '-')}`);
-  }
-  await button(page, 'Add cluster').click();
-  await shoot(page, 'settings-cluster-new');
   await page.goto('/settings/repos');
   await expect(page.getByText('Connected')).toBeVisible();
   await shoot(page, 'settings-repos');
@@ -93,50 +134,12 @@ test('settings', async ({ page }) => {
   await page.goto('/settings/projects/shop/edit');
   await expect(group(page, 'Role 1')).toBeVisible();
   await shoot(page, 'settings-project-edit');
-});
-
-test('the editor', async ({ page }) => {
-  await kedge.commit('shop/checkout', renderable);
-  await page.setViewportSize(tall);
-  await page.goto('/new-application');
-  await fill(page, { Name: 'checkout', Repository: kedge.repoURL('shop/checkout'), Path: 'chart', Namespace: 'shop' });
-  await button(page, 'Override image.tag').click();
-  await field(page, 'Sync automatically').check();
-  await shoot(page, 'application-new');
-  await view(page, 'YAML');
-  await expect(page.getByText('kind: Application')).toBeVisible();
-  await shoot(page, 'application-new-yaml');
-});
-
-test('sets and versions', async ({ page }) => {
-  const names = ['alder', 'birch', 'cedar', 'elm', 'fir', 'hazel'];
-  const files = [...names, 'oak'].map(
-    (name) =>
-      [
-        `${name}/a.yaml`,
-        deployment(name, `registry.example.test/bookings:${name === 'alder' ? '2.4.0' : '2.3.1'}`),
-      ] as const,
-  );
-  await kedge.commit('shop/tenants', Object.fromEntries(files));
-  await kedge.apply(listSet('tenants', 'shop/tenants', names, { strategy }));
-  await kedge.createApp('bookings', 'shop/tenants', 'oak', { syncPolicy: { automated: {} } });
-  await page.goto('/applicationsets/argocd/tenants');
-  await expect(group(page, 'Step 1')).toContainText('1 of 1 done');
-  await shoot(page, 'set');
-  await page.getByRole('link', { name: 'Edit' }).click();
-  await expect(page.getByRole('heading', { name: 'Edit tenants' })).toBeVisible();
-  await shoot(page, 'set-edit');
-  await typeYaml(page, JSON.stringify(listSet('tenants', 'shop/tenants', ['alder', 'oak'], { strategy })));
-  await view(page, 'Preview');
-  await page.getByRole('button', { name: 'tenants-oak' }).click();
-  await shoot(page, 'set-preview');
-  await button(page, 'Save').click();
-  await expect(button(page, 'Review and approve')).toBeVisible();
-  await shoot(page, 'set-guard');
-  await page.goto('/applicationsets');
-  await expect(page.getByText('waits for approval')).toBeVisible();
-  await shoot(page, 'sets');
-  await page.goto('/versions');
-  await expect(page.getByRole('table')).toBeVisible();
-  await shoot(page, 'versions');
+  await page.setViewportSize({ ...tall, height: 900 });
+  for (const path of ['projects', 'projects/shop', 'certs', 'gpgkeys', 'accounts', 'accounts/ci', 'clusters']) {
+    await page.goto(`/settings/${path}`);
+    await expect(page.getByRole('listitem').first()).toBeVisible();
+    await shoot(page, `settings-${path.replace('/', '-')}`);
+  }
+  await button(page, 'Add cluster').click();
+  await shoot(page, 'settings-cluster-new');
 });

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { Cursor } from './cursor';
 import { fromManifest, type Shapes, toManifest } from './document';
 import { ConflictError, rebase, rebaseOrThrow } from './merge';
-import { editableMetadata, withMetadata } from './metadata';
+import { editableMetadata, newMetadata, withMetadata } from './metadata';
 
 interface Sample {
   unknown?: number;
@@ -109,6 +109,11 @@ describe('metadata', () => {
   it('keeps what is not shown', () => {
     expect(editableMetadata(stored)).toEqual({ name: 'web', namespace: 'argocd', annotations: { team: 'a' } });
     expect(withMetadata(stored, { name: 'web' })).toEqual({ ...stored, annotations: applied });
+  });
+
+  it('of a copy has no owner', () => {
+    const copy = { name: 'b', ownerReferences: [{}], annotations: { 'argocd.argoproj.io/tracking-id': 'root:…' } };
+    expect(newMetadata(copy)).toStrictEqual({ name: 'b' });
   });
 
   it('refuses another name', () => {

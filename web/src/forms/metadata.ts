@@ -36,3 +36,10 @@ export function withMetadata<M extends Metadata>(stored: M | undefined, edited: 
   const annotations = { ...annotationsOf(stored, true), ...edited?.annotations };
   return { ...stored, labels: edited?.labels, annotations, finalizers: edited?.finalizers };
 }
+
+/** For a new object, whose YAML may be a copy of another's. With that one's owner, the owner would delete it. */
+export function newMetadata(metadata: Metadata | undefined): Metadata {
+  const annotations = { ...metadata?.annotations };
+  delete annotations['argocd.argoproj.io/tracking-id'];
+  return editableMetadata({ ...metadata, annotations });
+}

@@ -1,6 +1,7 @@
 import { useDebouncedValue } from '@mantine/hooks';
 import { useQuery } from '@tanstack/react-query';
 import { api, useGet } from '@/api';
+import { useAppObject, useCan } from '@/session';
 import { type Application, type Source, sourcesOf } from './model';
 
 export interface Place {
@@ -27,7 +28,9 @@ export function useBrowse(
 ) {
   const { repoURL: repo = '', targetRevision: revision = '' } = place;
   const [appProject] = useDebouncedValue(app.spec?.project || 'default', 500);
-  const [appName] = useDebouncedValue([app.metadata?.namespace, app.metadata?.name].filter(Boolean).join('/'), 500);
+  const namespace = app.metadata?.namespace;
+  const [name] = useDebouncedValue(app.metadata?.name ?? '', 500);
+  const appName = namespace ? `${namespace}/${name}` : name;
   const when = (enabled: boolean) => ({ enabled: enabled && repo !== '', staleTime: 60_000 });
   // A registry has no index of its charts, but each chart has tags.
   const inRegistry = isChart && !/^https?:/.test(repo);
@@ -42,10 +45,15 @@ export function useBrowse(
     { path: { repo: tagged }, query: { appProject } },
     when(inRegistry ? !!place.chart : !isChart),
   );
+  const mayList = useCan(
+    'applications',
+    stored ? 'update' : 'create',
+    useAppObject()(appProject, namespace, name),
+  ).allowed;
   const folders = useGet(
     '/api/v1/repositories/{repo}/apps',
     { path: { repo }, query: { revision, appName, appProject } },
-    when(!isChart && refs.isSuccess),
+    when(!isChart && refs.isSuccess && mayList),
   );
 
   // Of an Application that exists, the server shows only the very sources that it has. Any other is asked as a new one's.

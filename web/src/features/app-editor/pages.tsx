@@ -2,7 +2,7 @@ import { useParams } from 'react-router';
 import { api, get } from '@/api';
 import { type Attempt, explainTaken, saveEdit, useDraft, useOnce } from '@/forms';
 import { ManifestForm } from '@/forms/ManifestForm';
-import { withMetadata } from '@/forms/metadata';
+import { newMetadata, withMetadata } from '@/forms/metadata';
 import { useRefusal } from '@/forms/suggestions';
 import { useAppObject, useSettings } from '@/session';
 import { appPath, Loaded, Page } from '@/ui';
@@ -29,7 +29,10 @@ export function NewApplicationPage() {
   const refusal = useRefusal('applications', 'create', name ? objectOf(app.spec?.project, namespace, name) : undefined);
   async function save({ forced }: Attempt) {
     await api
-      .POST('/api/v1/applications', { params: { query: { validate: !forced } }, body: app })
+      .POST('/api/v1/applications', {
+        params: { query: { validate: !forced } },
+        body: { metadata: newMetadata(app.metadata), spec: app.spec },
+      })
       .catch(explainTaken(`An Application named ${name}`));
   }
   return (

@@ -7,7 +7,7 @@ import { Empty, Loaded, Panel } from '@/ui';
 import { DiffView, toYaml } from '@/ui/editor';
 import { type AppSet, type Change, compare } from './model';
 
-const generate = async (applicationSet: AppSet) =>
+export const generate = async (applicationSet: AppSet) =>
   (await api.POST('/api/v1/applicationsets/generate', { body: { applicationSet } })).data?.applications ?? [];
 
 const effects = {

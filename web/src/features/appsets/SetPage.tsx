@@ -1,8 +1,8 @@
-import { Stack, Tabs, Text } from '@mantine/core';
+import { Tabs, Text } from '@mantine/core';
 import { Pencil } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { useState } from 'react';
 import { useNavigate, useParams } from 'react-router';
-import { api, type Schema, useGet, useWatch } from '@/api';
+import { api, isTransient, type Schema, useGet, useWatch } from '@/api';
 import { Warning } from '@/forms';
 import { toManifest } from '@/forms/document';
 import { type Permission, useAppObject, useCan, useSettings } from '@/session';
@@ -23,6 +23,7 @@ import {
 } from '@/ui';
 import { YamlEditor } from '@/ui/editor';
 import { Entry, joined, List } from '@/ui/List';
+import { Losses } from './Losses';
 import { type AppSet, describeGenerators, editable, guardOf, problemsOf, projectOf } from './model';
 import { Rollout } from './Rollout';
 
@@ -31,18 +32,28 @@ const crumbs = [{ label: 'ApplicationSets', to: '/applicationsets' }];
 export function SetPage() {
   const { controllerNamespace } = useSettings();
   const { namespace = controllerNamespace, name = '' } = useParams();
-  // A watch says nothing of a set that is absent, so a plain read goes first.
-  const first = useGet('/api/v1/applicationsets/{name}', { path: { name }, query: { appsetNamespace: namespace } });
-  const live = useWatch(
+  // A watch says nothing of a set that is absent, or that went while the watch was away. A plain read does.
+  const read = useGet(
+    '/api/v1/applicationsets/{name}',
+    { path: { name }, query: { appsetNamespace: namespace } },
+    { refetchInterval: 30_000 },
+  );
+  const watch = useWatch(
     '/api/v1/stream/applicationsets',
-    first.data ? { query: { name, appSetNamespace: namespace } } : null,
+    read.data ? { query: { name, appSetNamespace: namespace } } : null,
     (_: Schema<'v1alpha1ApplicationSetWatchEvent'> | undefined, event) => event,
-  ).data;
-  const set = live?.applicationSet ?? first.data;
-  if (live?.type === 'DELETED' || !set) {
+  );
+  const set = watch.data?.applicationSet ?? read.data;
+  const deleted = watch.data?.type === 'DELETED';
+  const refused = [read, watch].find(({ error }) => error && !isTransient(error));
+  if (deleted || refused || !set) {
     return (
       <Page title={name} crumbs={crumbs}>
-        {live ? <Empty title="This set has been deleted" /> : <Loaded query={first}>{() => null}</Loaded>}
+        {deleted ? (
+          <Empty title="This set has been deleted" />
+        ) : (
+          <Loaded<unknown> query={refused ?? read}>{() => null}</Loaded>
+        )}
       </Page>
     );
   }
@@ -153,28 +164,6 @@ function Details({ set }: { set: AppSet }) {
         </Losses>
       </ConfirmDelete>
     </Page>
-  );
-}
-
-function Losses({ set, count, names, children }: { set: AppSet; count: number; names?: string; children?: ReactNode }) {
-  if (count === 0) return 'It has no Applications, so nothing else goes.';
-  return (
-    <Stack gap="xs">
-      <Text>
-        This deletes <b>{plural(count, 'Application')}</b>
-        {set.spec?.syncPolicy?.preserveResourcesOnDeletion ? (
-          '. What they deployed stays, unless the template gives them a finalizer.'
-        ) : (
-          <>
-            , and <b>all that they deployed</b>.
-          </>
-        )}
-        {children}
-      </Text>
-      <Text c="dimmed" mah={160} tabIndex={0} style={{ overflowY: 'auto', overflowWrap: 'anywhere' }}>
-        {names}
-      </Text>
-    </Stack>
   );
 }
 

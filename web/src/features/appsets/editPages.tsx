@@ -1,13 +1,15 @@
+import { useRef, useState } from 'react';
 import { useParams } from 'react-router';
 import { api, get } from '@/api';
 import { type Attempt, DeployedWarning, explainTaken, saveEdit, useDraft, useOnce } from '@/forms';
 import { ManifestForm } from '@/forms/ManifestForm';
-import { withMetadata } from '@/forms/metadata';
+import { newMetadata, withMetadata } from '@/forms/metadata';
 import { useRefusal } from '@/forms/suggestions';
 import { useAppObject, useSettings } from '@/session';
-import { Loaded, Page, setPath } from '@/ui';
+import { ConfirmDelete, Loaded, Page, setPath } from '@/ui';
+import { Losses } from './Losses';
 import { type AppSet, editable, projectOf } from './model';
-import { Preview } from './Preview';
+import { generate, Preview } from './Preview';
 
 const list = { label: 'ApplicationSets', to: '/applicationsets' };
 
@@ -35,7 +37,9 @@ export function NewSetPage() {
   const { name, namespace = controllerNamespace } = set.metadata ?? {};
   const refusal = useRefusal('applicationsets', 'create', name ? objectOf(projectOf(set), namespace, name) : undefined);
   const save = () =>
-    api.POST('/api/v1/applicationsets', { body: editable(set) }).catch(explainTaken(`A set named ${name}`));
+    api
+      .POST('/api/v1/applicationsets', { body: { metadata: newMetadata(set.metadata), spec: set.spec } })
+      .catch(explainTaken(`A set named ${name}`));
   return (
     <Page
       title="New ApplicationSet"
@@ -76,6 +80,20 @@ function Edit({ stored }: { stored: AppSet }) {
   const [set, draft] = useDraft(start);
   const { name = '', namespace, annotations } = stored.metadata ?? {};
   const refusal = useRefusal('applicationsets', 'update', useAppObject()(projectOf(stored), namespace, name));
+  const [question, setQuestion] = useState<{ set: AppSet; names: string[]; answer: (yes: boolean) => void }>();
+  const agreed = useRef<string[]>([]);
+
+  /** A slip in a generator deletes Applications, and the guard steps in only if that is most of them. */
+  async function agreeToLosses(latest: AppSet, edited: AppSet) {
+    const kept = new Set((await generate(edited)).map((app) => app.metadata?.name));
+    const names = (latest.status?.resources ?? []).flatMap(({ name = '' }) => (kept.has(name) ? [] : [name]));
+    if (names.every((name) => agreed.current.includes(name))) return;
+    const yes = await new Promise<boolean>((answer) => setQuestion({ set: latest, names, answer }));
+    setQuestion(undefined);
+    if (!yes) throw new Error('Nothing was saved.');
+    agreed.current = names;
+  }
+
   const save = ({ accepted }: Attempt) =>
     saveEdit({
       start,
@@ -83,34 +101,55 @@ function Edit({ stored }: { stored: AppSet }) {
       accepted,
       editable,
       read: () => get('/api/v1/applicationsets/{name}', queryOf(namespace, name)),
-      write: ({ metadata, spec }, merged) =>
-        api.PUT('/api/kedge/v1/applicationsets/{name}', {
+      async write(latest, merged) {
+        const { metadata, spec } = latest;
+        await agreeToLosses(latest, merged);
+        return api.PUT('/api/kedge/v1/applicationsets/{name}', {
           params: { path: { name } },
           body: {
             appsetNamespace: namespace,
             original: { metadata, spec },
             applicationset: { metadata: withMetadata(metadata, merged.metadata), spec: merged.spec },
           },
-        }),
+        });
+      },
     });
   const page = setPath(namespace, name);
   return (
-    <ManifestForm
-      kind="ApplicationSet"
-      start={start}
-      draft={draft}
-      stored
-      verb="Save"
-      save={save}
-      success={`Saved ${name}`}
-      blocked={
-        refusal ||
-        (projectOf(set).includes('{{') && 'A set with a templated project can only be changed in Git, or with kubectl.')
-      }
-      savedTo={page}
-      cancelTo={page}
-      warning={<DeployedWarning noun="set" annotations={annotations} />}
-      preview={<Preview draft={set} stored={stored} />}
-    />
+    <>
+      <ManifestForm
+        kind="ApplicationSet"
+        start={start}
+        draft={draft}
+        stored
+        verb="Save"
+        save={save}
+        success={`Saved ${name}`}
+        blocked={
+          refusal ||
+          (projectOf(set).includes('{{') &&
+            'A set with a templated project can only be changed in Git, or with kubectl.')
+        }
+        savedTo={page}
+        cancelTo={page}
+        warning={<DeployedWarning noun="set" annotations={annotations} />}
+        preview={<Preview draft={set} stored={stored} />}
+      />
+      {question && (
+        <ConfirmDelete
+          opened
+          verb="Save"
+          kind="ApplicationSet"
+          name={name}
+          onClose={() => question.answer(false)}
+          onConfirm={() => Promise.resolve(question.answer(true))}
+        >
+          <Losses set={question.set} count={question.names.length} names={question.names.join(', ')}>
+            {' '}
+            The set's policy or the deletion guard may still hold that back.
+          </Losses>
+        </ConfirmDelete>
+      )}
+    </>
   );
 }

@@ -3,7 +3,7 @@ import { compare, describeGenerators, editable, guardOf, stepsOf } from './model
 
 it('leaves out only the templates that nobody wrote', () => {
   const template = { metadata: {}, spec: { destination: {}, project: '' } };
-  const own = { metadata: { name: 'a' } };
+  const own = { ...template, spec: { ...template.spec, syncPolicy: { automated: {} } } };
   const elements = [{ template: '' }];
   const generators = [
     { matrix: { template, generators: [{ clusters: { template } }, { list: { elements, template: own } }] } },

@@ -1,5 +1,5 @@
 import type { Schema } from '@/api';
-import { isEmpty, isRecord } from '@/forms/cursor';
+import { isRecord } from '@/forms/cursor';
 import { same } from '@/forms/merge';
 import { editableMetadata } from '@/forms/metadata';
 
@@ -8,7 +8,7 @@ type Application = Schema<'v1alpha1Application'>;
 
 export const projectOf = (set: AppSet | undefined) => set?.spec?.template?.spec?.project || 'default';
 
-const blank = (value: unknown): boolean => (isRecord(value) ? Object.values(value).every(blank) : isEmpty(value));
+const filler = { metadata: {}, spec: { destination: {}, project: '' } };
 
 /** The API gives every generator a template of empty fields, which nobody wrote. */
 function tidy(generator: unknown): unknown {
@@ -18,7 +18,7 @@ function tidy(generator: unknown): unknown {
     return {
       ...rest,
       ...(Array.isArray(generators) && { generators: generators.map(tidy) }),
-      ...(!blank(template) && { template }),
+      ...(template !== undefined && !same(template, filler) && { template }),
     };
   };
   return Object.fromEntries(

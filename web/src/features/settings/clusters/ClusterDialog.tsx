@@ -20,7 +20,7 @@ import {
   useDraft,
 } from '@/forms';
 import { useProjectNames, useRefusal } from '@/forms/suggestions';
-import { scopedObject } from '../repositories/model';
+import { maskedProxy, scopedObject } from '../repositories/model';
 import {
   changedFields,
   type Cluster,
@@ -80,7 +80,9 @@ export function ClusterDialog({ stored, onClose }: { stored?: Cluster; onClose: 
         save={save}
         success={stored ? 'Saved the cluster' : 'Added the cluster'}
         blocked={
-          refusal || (!!stored && !method && changedFields(start, cluster).length === 0 && 'Nothing has changed.')
+          refusal ||
+          (method && maskedProxy(config.proxyUrl)) ||
+          (!!stored && !method && changedFields(start, cluster).length === 0 && 'Nothing has changed.')
         }
         onSaved={onClose}
         onCancel={onClose}
@@ -182,11 +184,7 @@ function Credentials({ method, config }: { method: Method; config: Cursor<Config
       <More label="Network and TLS" used={!!(tls.value?.insecure || tls.value?.serverName || config.value?.proxyUrl)}>
         <Fields>
           <TextField of={tls.at('serverName')} label="Name in the server's certificate" />
-          <TextField
-            of={config.at('proxyUrl')}
-            label="Proxy"
-            description={config.value?.proxyUrl && 'If it needs a password, type that again.'}
-          />
+          <TextField of={config.at('proxyUrl')} label="Proxy" error={maskedProxy(config.value?.proxyUrl)} />
         </Fields>
         <CheckField
           of={tls.at('insecure')}

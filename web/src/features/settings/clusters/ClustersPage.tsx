@@ -25,12 +25,7 @@ export function ClustersPage() {
       success: 'Kedge connects anew, and reads the cluster again',
     },
   );
-  const rotate = useAction(
-    (cluster: Cluster) => api.POST('/api/v1/clusters/{id.value}/rotate-auth', { params: identify(cluster) }),
-    {
-      success: 'The cluster has a new token, and the old one is deleted',
-    },
-  );
+  const [rotating, setRotating] = useState<Cluster>();
   function menu(cluster: Cluster) {
     const object = scopedObject(cluster.project, cluster.server);
     return (
@@ -42,7 +37,7 @@ export function ClustersPage() {
           Reconnect
         </Action>
         {cluster.server !== ownServer && (
-          <Action needs={['clusters', 'update', object]} onClick={() => rotate.mutate(cluster)}>
+          <Action needs={['clusters', 'update', object]} onClick={() => setRotating(cluster)}>
             Rotate token
           </Action>
         )}
@@ -106,6 +101,19 @@ export function ClustersPage() {
         </Loaded>
       </Panel>
       {editing && <ClusterDialog stored={editing.server ? editing : undefined} onClose={() => setEditing(undefined)} />}
+      {rotating && (
+        <ConfirmDelete
+          opened
+          verb="Rotate"
+          kind="the token of"
+          name={rotating.name || (rotating.server ?? '')}
+          onClose={() => setRotating(undefined)}
+          onConfirm={() => api.POST('/api/v1/clusters/{id.value}/rotate-auth', { params: identify(rotating) })}
+        >
+          Kedge makes a new token for its ServiceAccount there, and deletes the old one. Whatever else uses the old one
+          is locked out.
+        </ConfirmDelete>
+      )}
       {doomed && (
         <ConfirmDelete
           opened

@@ -2,6 +2,7 @@ import { useParams } from 'react-router';
 import { api, get } from '@/api';
 import { type Attempt, DeployedWarning, explainTaken, saveEdit, useDraft, useOnce } from '@/forms';
 import { ManifestForm } from '@/forms/ManifestForm';
+import { newMetadata } from '@/forms/metadata';
 import { useRefusal } from '@/forms/suggestions';
 import { Loaded, Page } from '@/ui';
 import { crumbsTo } from '../parts';
@@ -16,7 +17,9 @@ export function NewProjectPage() {
   const refusal = useRefusal('projects', 'create', name || undefined);
   const save = () =>
     api
-      .POST('/api/v1/projects', { body: { project: editable(project) } })
+      .POST('/api/v1/projects', {
+        body: { project: { ...editable(project), metadata: newMetadata(project.metadata) } },
+      })
       .catch(explainTaken(`A project named ${name}`));
   return (
     <Page title="New project" crumbs={crumbsTo('projects')}>

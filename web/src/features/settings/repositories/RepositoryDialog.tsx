@@ -17,7 +17,7 @@ import {
 } from '@/forms';
 import { useRefusal } from '@/forms/suggestions';
 import { GuardedButton, Loaded } from '@/ui';
-import { changedFields, type Draft, draftOf, type Field, scopedObject, settled } from './model';
+import { changedFields, type Draft, draftOf, type Field, maskedProxy, scopedObject, settled } from './model';
 import { RepositoryFields } from './RepositoryFields';
 
 /** A repository or a credential template. One that is yet to be added has no `repo`. */
@@ -59,6 +59,7 @@ function Editor({ target, start, onClose }: Props & { start: Draft }) {
   const [draft, cursor] = useDraft(start);
   const { values, kept } = settled(start, draft);
   const updatedFields = changedFields(start, draft);
+  const masked = updatedFields.includes('proxy') && maskedProxy(values.proxy);
   const refusal = useRefusal(
     'repositories',
     stored ? 'update' : 'create',
@@ -98,13 +99,13 @@ function Editor({ target, start, onClose }: Props & { start: Draft }) {
       verb={stored ? 'Save' : 'Add'}
       save={save}
       success={`${stored ? 'Saved' : 'Added'} ${template ? 'the template' : 'the repository'}`}
-      blocked={refusal || (stored && updatedFields.length === 0 && 'Nothing has changed.')}
+      blocked={refusal || masked || (stored && updatedFields.length === 0 && 'Nothing has changed.')}
       onSaved={onClose}
       onCancel={onClose}
       aside={
         <GuardedButton
           variant="default"
-          blocked={refusal || untestable}
+          blocked={refusal || masked || untestable}
           loading={test.isPending}
           onClick={() => test.mutate(trial)}
         >

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { changedFields, type Draft, draftOf, methodsFor, settled } from './model';
+import { changedFields, type Draft, draftOf, maskedProxy, methodsFor, settled } from './model';
 
 const repo = 'https://git.example.com/app.git';
 
@@ -40,4 +40,9 @@ it('offers the methods that suit an address', () => {
   expect(methodsFor({ repo: 'git@example.com:org/app.git' }, 'none')).toEqual(['none', 'ssh']);
   expect(methodsFor({ repo: 'https://me@example.com:8443/app' }, 'none')).toContain('password');
   expect(methodsFor({ type: 'helm' }, 'github')).toEqual(['none', 'password', 'github', 'azureIdentity']);
+});
+
+it('knows the masks of a proxy', () => {
+  const proxies = ['http://me:xxxxx@proxy', 'http://***@proxy', 'http://me:secret@proxy', undefined];
+  expect(proxies.map((proxy) => !!maskedProxy(proxy))).toEqual([true, true, false, false]);
 });

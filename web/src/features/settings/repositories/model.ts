@@ -85,3 +85,8 @@ export function changedFields(start: Draft, draft: Draft): Field[] {
 
 /** The object of a policy line, for a repository or a cluster. */
 export const scopedObject = (project: string | undefined, url = '') => (project ? `${project}/${url}` : url);
+
+/** Refuses to save a proxy that still has the mask which a reply puts over its password. */
+export function maskedProxy(address = '') {
+  return /(:xxxxx|\*\*\*)@/.test(address) && "Type the proxy's credentials again: its address has only their mask.";
+}
