@@ -2,7 +2,7 @@
 TOOLS ?= $(CURDIR)/.tools
 export PATH := $(TOOLS):$(TOOLS)/node/bin:$(PATH)
 
-.PHONY: web test-web screenshots node help demo test test-cli build lint generate
+.PHONY: web bench-web test-web screenshots node help demo test test-cli build lint generate
 .DEFAULT_GOAL := help
 
 help: ## List the targets
@@ -31,6 +31,9 @@ test-web: web ## Run the dashboard's tests, in Chromium too; SPEC=NAME picks one
 
 screenshots: web ## Write a picture of every page to web/screenshots
 	cd web && npm run screenshots
+
+bench-web: web ## Time the dashboard with 10,000 Applications, and with a tree of 2,000 resources
+	cd web && npm run benchmark
 
 test-cli: ## Drive Kedge with the stock argocd CLI, whose path is ARGOCD
 	go test -tags=stockcli -count=1 -timeout=25m -v -run=TestStockCLI ./services/e2e -argocd="$(abspath $(ARGOCD))"

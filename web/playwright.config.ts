@@ -11,8 +11,8 @@ export default defineConfig({
   expect: { timeout: 30_000 },
   reporter: 'list',
   projects: [
-    { name: 'specs', testMatch: '*.spec.ts' },
     { name: 'screenshots', testMatch: '*.shots.ts', timeout: 600_000 },
+    { name: 'specs', testMatch: '*.spec.ts' },
     { name: 'benchmark', testMatch: '*.bench.ts', timeout: 1_200_000 },
   ],
   use: {

@@ -35,7 +35,7 @@ test('the example', async ({ page, kedge }) => {
   await kedge.waitFor('orders-db', 'Synced/Progressing');
   await kedge.signIn(page);
 
-  await page.goto('/applications?repo=' + ['gitops', 'teams'].map((name) => kedge.repoURL(`larkspur/${name}`)).join());
+  await page.goto('/applications');
   await expect(page.getByText(/waits for wave/).first()).toBeVisible();
   await shoot(page, 'applications');
   await copyFile(join(root, 'web/screenshots/applications-light.png'), join(root, 'docs/dashboard.png'));
@@ -51,6 +51,7 @@ test('the example', async ({ page, kedge }) => {
   await shoot(page, 'map');
 
   await page.keyboard.press('/');
+  await page.getByRole('combobox', { name: 'Search' }).fill('or');
   await expect(page.getByRole('option', { name: /orders-db/ })).toBeVisible();
   await shoot(page, 'palette');
 });

@@ -113,7 +113,11 @@ test('the palette finds an Application by the keyboard alone', async ({ page, ke
 
 test('text from Git and the cluster stays text', async ({ page, kedge }) => {
   const markup = '<img src=x onerror=alert(1)>';
-  await kedge.commit('markup', { [`${markup}/${markup}.yaml`]: 'oops: [' }, markup);
+  await kedge.commit(
+    'markup',
+    { [`${markup}/${markup}.yaml`]: 'apiVersion: v1\nkind: ConfigMap\nmetadata: [' },
+    markup,
+  );
   await kedge.createApp('markup', 'markup', markup, { info: [{ name: markup, value: 'javascript:alert(1)' }] });
   await kedge.configure({ 'ui.bannercontent': markup, 'ui.bannerurl': 'javascript:alert(1)' });
   await kedge.signIn(page);

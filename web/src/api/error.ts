@@ -37,7 +37,14 @@ export function refusal(status: number, body: string): ApiError {
   );
 }
 
+/** Whether nothing answered, or only a proxy that is in trouble. The server's own refusals have a code. */
+export const isCutOff = (error: unknown) =>
+  error instanceof ApiError &&
+  error.code === undefined &&
+  ([0, 408, 429].includes(error.status) || error.status >= 500);
+
 /** Whether waiting may mend it. */
-export const isTransient = (error: unknown) => error instanceof ApiError && [0, 502, 503, 504].includes(error.status);
+export const isTransient = (error: unknown) =>
+  isCutOff(error) || (error instanceof ApiError && [503, 504].includes(error.status));
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));

@@ -9,10 +9,7 @@ interface Follower<M> {
   onError: (error: Error) => void;
 }
 
-function pause(milliseconds: number, signal: AbortSignal) {
-  const over = AbortSignal.any([signal, AbortSignal.timeout(milliseconds)]);
-  return new Promise((resolve) => over.addEventListener('abort', resolve));
-}
+const pause = (milliseconds: number) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /** Keeps a stream open until it is aborted, or refused for a reason that waiting cannot mend. */
 export async function follow<P extends GetPath>(
@@ -40,9 +37,9 @@ export async function follow<P extends GetPath>(
       }
       follower.onError(error as Error);
       reportOutage(signal, isTransient(error) ? messageOf(error) : undefined);
-      if (!isTransient(error)) return;
+      if (error instanceof ApiError && [400, 401, 403, 404].includes(error.status)) return;
     }
     // The jitter keeps every open page from returning to a restarted server at once.
-    await pause(Math.round(Math.min(500 * 2 ** failures++, 5000) * (0.5 + Math.random() / 2)), signal);
+    await pause(Math.min(500 * 2 ** failures++, 5000) * (0.5 + Math.random() / 2));
   }
 }

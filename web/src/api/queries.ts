@@ -2,7 +2,7 @@ import { notifications } from '@mantine/notifications';
 import { keepPreviousData, QueryClient, useMutation, useQuery } from '@tanstack/react-query';
 import { get } from './client';
 import { reportOutage } from './connection';
-import { ApiError, isTransient } from './error';
+import { isCutOff, isTransient } from './error';
 import type { GetPath, Params, Reply } from './types';
 
 export const queryClient = new QueryClient({
@@ -11,8 +11,6 @@ export const queryClient = new QueryClient({
 });
 
 // Unavailable, from the server itself, is about a cluster or a repository, and belongs to the view that asked.
-const isCutOff = (error: unknown) => error instanceof ApiError && isTransient(error) && error.code === undefined;
-
 const cache = queryClient.getQueryCache();
 cache.subscribe(() => {
   const cutOff = cache.getAll().find((query) => query.getObserversCount() > 0 && isCutOff(query.state.error));

@@ -4,6 +4,7 @@ import { useEffect, useRef, useState } from 'react';
 import { api, get, messageOf } from '@/api';
 import { plural } from '@/ui';
 import { idOf, type Summary } from './listing';
+import { useLabel } from './parts';
 
 export type Verb = 'Sync' | 'Refresh';
 
@@ -13,18 +14,12 @@ const mostListed = 30;
 
 const verbs = {
   Sync: {
-    option: 'Prune',
-    about: 'Delete the objects that are no longer in Git.',
     done: 'Began to sync',
-    run: ({ name = '', appNamespace, project }: Summary, prune: boolean) =>
-      api.POST('/api/v1/applications/{name}/sync', {
-        params: { path: { name } },
-        body: { appNamespace, project, prune },
-      }),
+    // It never prunes: that needs a list of what will go, which each Application's own page shows.
+    run: ({ name = '', appNamespace, project }: Summary) =>
+      api.POST('/api/v1/applications/{name}/sync', { params: { path: { name } }, body: { appNamespace, project } }),
   },
   Refresh: {
-    option: 'Hard refresh',
-    about: 'Render the manifests again, even if the commit is the same.',
     done: 'Refreshed',
     run: ({ name = '', appNamespace }: Summary, hard: boolean) =>
       get('/api/v1/applications/{name}', {
@@ -43,8 +38,9 @@ interface Props {
 }
 
 export function BulkDialog({ verb, apps, onDone, onClose }: Props) {
-  const { option, about, done, run } = verbs[verb];
-  const [chosen, setChosen] = useState(false);
+  const { done, run } = verbs[verb];
+  const label = useLabel();
+  const [hard, setHard] = useState(false);
   const [ended, setEnded] = useState<number>();
   const [failures, setFailures] = useState<[Summary, string][]>([]);
   const queue = useRef<Summary[]>([]);
@@ -58,7 +54,7 @@ export function BulkDialog({ verb, apps, onDone, onClose }: Props) {
     const work = async () => {
       for (let app = queue.current.pop(); app; app = queue.current.pop()) {
         try {
-          await run(app, chosen);
+          await run(app, hard);
           worked.push(app);
         } catch (error) {
           const failure: [Summary, string] = [app, messageOf(error)];
@@ -85,25 +81,29 @@ export function BulkDialog({ verb, apps, onDone, onClose }: Props) {
     >
       <Stack>
         <Text style={{ overflowWrap: 'anywhere' }}>
-          {apps
-            .slice(0, mostListed)
-            .map(({ name }) => name)
-            .join(', ')}
+          {apps.slice(0, mostListed).map(label).join(', ')}
           {apps.length > mostListed && `, and ${(apps.length - mostListed).toLocaleString('en')} more`}
         </Text>
-        <Checkbox
-          label={option}
-          description={about}
-          checked={chosen}
-          disabled={ended !== undefined}
-          onChange={(event) => setChosen(event.currentTarget.checked)}
-        />
+        {verb === 'Sync' ? (
+          <Text c="dimmed">
+            Objects that are no longer in Git stay. To prune them, sync on an Application's own page, which lists them
+            first.
+          </Text>
+        ) : (
+          <Checkbox
+            label="Hard refresh"
+            description="Render the manifests again, even if the commit is the same."
+            checked={hard}
+            disabled={ended !== undefined}
+            onChange={(event) => setHard(event.currentTarget.checked)}
+          />
+        )}
         {running && <Progress aria-label="Progress" value={(100 * ended) / apps.length} />}
         {failures.length > 0 && (
           <Alert color="red" title={`That did not work for ${plural(failures.length, 'Application')}`}>
             {failures.slice(0, mostListed).map(([app, reason]) => (
               <Text key={idOf(app)}>
-                <b>{app.name}</b>: {reason}
+                <b>{label(app)}</b>: {reason}
               </Text>
             ))}
           </Alert>

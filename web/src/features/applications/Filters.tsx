@@ -61,7 +61,7 @@ export function Filters({ counts, filter, sort, onClear }: Props) {
         <Facet label="Repository" chosen={filter['filter.repos']} onChange={choose('repo')} />
       )}
       <SearchBox
-        label="Labels, as tier=web"
+        label="Labels: tier=web"
         icon={<Tag size={16} />}
         whenDone
         value={filter['filter.selector'] ?? ''}

@@ -3,7 +3,7 @@ import { Link } from 'react-router';
 import { useSettings } from '@/session';
 import { appPath, lookOf, sentence, shortRevision } from '@/ui';
 import classes from './applications.module.css';
-import type { Summary } from './listing';
+import { idOf, type Summary } from './listing';
 
 export interface ViewProps {
   apps: Summary[];
@@ -28,12 +28,17 @@ export function Choose({ app, checked, onSelect }: ItemProps) {
   );
 }
 
-export function Name({ app }: { app: Summary }) {
+/** Names an Application, with its namespace if that is not the usual one. */
+export function useLabel() {
   const { controllerNamespace } = useSettings();
+  return (app: Summary) => (app.appNamespace === controllerNamespace ? app.name : idOf(app));
+}
+
+export function Name({ app }: { app: Summary }) {
+  const label = useLabel();
   return (
     <Link className={classes.name} to={appPath(app.appNamespace, app.name)}>
-      {app.appNamespace !== controllerNamespace && `${app.appNamespace}/`}
-      {app.name}
+      {label(app)}
     </Link>
   );
 }

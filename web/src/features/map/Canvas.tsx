@@ -29,10 +29,10 @@ export function Canvas({ graph, roots, onlyTroubled }: { graph: Graph; roots: Br
         ? { type: 'card', data: { branch: place.branch } }
         : { type: 'more', data: { hidden: place.hidden, onOpen: () => open(place.parent) } }),
     }));
-    const waitsFor = new Map(graph.nodes?.map((node) => [node.id, node.waitsFor]));
+    const branches = new Map(places.flatMap((place) => ('branch' in place ? [[place.id, place.branch]] : [])));
     const edge = (source: string, target: string, dependency: boolean): Edge => {
-      const color =
-        waitsFor.get(source) === target ? 'var(--k-warn-fill)' : dependency ? 'var(--k-accent)' : 'var(--k-line)';
+      const waits = branches.get(target)?.blocks.includes(branches.get(source)?.node.name ?? '');
+      const color = waits ? 'var(--k-warn-fill)' : dependency ? 'var(--k-accent)' : 'var(--k-line)';
       return {
         id: `${source} ${target} ${dependency}`,
         source,
@@ -41,7 +41,7 @@ export function Canvas({ graph, roots, onlyTroubled }: { graph: Graph; roots: Br
         sourceHandle: 'children',
         targetHandle: dependency ? 'needed' : 'parent',
         ariaLabel: `${source} ${dependency ? 'depends on' : 'is the parent of'} ${target}`,
-        zIndex: waitsFor.get(source) === target ? 1 : 0,
+        zIndex: waits ? 1 : 0,
         style: { stroke: color, strokeWidth: 1.5, strokeDasharray: dependency ? '5 4' : undefined },
         markerEnd: dependency ? { type: MarkerType.ArrowClosed, color } : undefined,
       };
@@ -55,6 +55,11 @@ export function Canvas({ graph, roots, onlyTroubled }: { graph: Graph; roots: Br
     return { nodes, edges };
   }, [places, positions, graph]);
 
+  // A map that is too tall to read whole opens at what is blocking, or else at its first root.
+  const start = places.find((place) => 'branch' in place && place.branch.blocks.length > 0) ?? places[0];
+  const level = positions.get(start?.id ?? '')?.y ?? 0;
+  const inSight = nodes.filter(({ position }) => Math.abs(position.y - level) < 600);
+
   return (
     <div className={classes.canvas}>
       <ReactFlow
@@ -62,7 +67,7 @@ export function Canvas({ graph, roots, onlyTroubled }: { graph: Graph; roots: Br
         edges={edges}
         nodeTypes={nodeTypes}
         fitView
-        fitViewOptions={{ minZoom: 0.6, maxZoom: 1, padding: 0.06 }}
+        fitViewOptions={{ nodes: inSight, minZoom: 0.6, maxZoom: 1, padding: 0.06 }}
         minZoom={0.1}
         panOnScroll
         nodesDraggable={false}

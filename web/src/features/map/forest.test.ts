@@ -29,6 +29,7 @@ test('children stand in the order of their waves, and trouble shows above its ca
   const roots = forestOf(tree);
   expect(roots.map(outline)).toEqual(['root(data(db) apps)', 'alone']);
   expect(roots[0]?.children[0]).toMatchObject({ blocks: ['root'], inWaves: true });
+  expect(roots[0]?.children[0]?.children[0]?.blocks).toEqual(['data']);
   expect(trim(roots, 5, new Map(), true).map(({ id }) => id)).toEqual(['root', 'data', 'db']);
 
   const at = layOut(trim(roots, 5, new Map(), false));

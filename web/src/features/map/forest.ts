@@ -10,7 +10,7 @@ export interface Branch {
   children: Branch[];
   /** It, or something below it, is not Synced and Healthy. */
   troubled: boolean;
-  /** The names of those that wait for it. */
+  /** The names of those that wait for it, or for a parent that it keeps from being well. */
   blocks: string[];
   /** Its siblings are not all in one wave. */
   inWaves: boolean;
@@ -22,7 +22,7 @@ const isTroubled = ({ kind, health, sync, message }: GraphNode) =>
 const byWave = (a: Branch, b: Branch) =>
   (a.node.wave ?? 0) - (b.node.wave ?? 0) || (a.node.name ?? '').localeCompare(b.node.name ?? '', 'en');
 
-/** Gives the roots: those with children, then those that stand alone. Each node has one parent, and a cycle is cut. */
+/** Gives the roots: those with children first, and of each sort the troubled. A node has one parent; a cycle is cut. */
 export function forestOf({ nodes = [], edges = [] }: Graph): Branch[] {
   const branches = new Map<string | undefined, Branch>(
     nodes.map((node) => [
@@ -51,13 +51,15 @@ export function forestOf({ nodes = [], edges = [] }: Graph): Branch[] {
       branch.children = (below.get(branch.id) ?? []).filter((child) => !placed.has(child)).sort(byWave);
       for (const child of branch.children) {
         child.inWaves = branch.children[0]?.node.wave !== branch.children.at(-1)?.node.wave;
+        if (branch.blocks.length > 0 && child.troubled) child.blocks.push(branch.node.name ?? '');
         placed.add(child);
         family.push(child);
       }
     }
     for (const branch of family.reverse()) branch.troubled ||= branch.children.some(({ troubled }) => troubled);
   }
-  return roots.sort((a, b) => Number(b.children.length > 0) - Number(a.children.length > 0) || byWave(a, b));
+  const weight = ({ children, troubled }: Branch) => (children.length > 0 ? 2 : 0) + Number(troubled);
+  return roots.sort((a, b) => weight(b) - weight(a) || byWave(a, b));
 }
 
 /** A branch that is drawn or, with `hidden`, a stand-in for its parent's other children. */

@@ -1,6 +1,6 @@
 import { Graph, layout } from '@dagrejs/dagre';
 
-export const cardSize = { width: 248, height: 52 };
+export const cardSize = { width: 272, height: 52 };
 
 /** Places a forest from left to right, with siblings in the order given. */
 export function layOut(places: { id: string; parent?: string }[]): Map<string, { x: number; y: number }> {

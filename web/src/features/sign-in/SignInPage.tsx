@@ -33,7 +33,9 @@ export function SignInPage() {
 function providerName({ oidcConfig, dexConfig }: Schema<'clusterSettings'>) {
   if (oidcConfig) return oidcConfig.name || 'SSO';
   if (!dexConfig) return undefined;
-  return (dexConfig.connectors?.length === 1 && dexConfig.connectors[0]?.name) || 'SSO';
+  const [only, ...others] = dexConfig.connectors ?? [];
+  // "local" is Dex's own list of passwords, whose name, Email, would be taken for the form below.
+  return (others.length === 0 && only?.type !== 'local' && only?.name) || 'SSO';
 }
 
 function Methods({ settings, target }: { settings: Schema<'clusterSettings'>; target: string }) {
