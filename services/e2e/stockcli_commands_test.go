@@ -3,21 +3,9 @@
 package e2e
 
 import (
-	"crypto/ed25519"
-	"encoding/json"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"golang.org/x/crypto/ssh"
-	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-
-	"github.com/kedge-cd/kedge/internal/sandbox"
-	"github.com/kedge-cd/kedge/internal/sandbox/kubelet"
-	"github.com/kedge-cd/kedge/internal/trust"
 )
 
 func (c *cli) accounts() { // API-25
@@ -86,16 +74,7 @@ func (c *cli) repositories() { // API-33
 }
 
 func (c *cli) keys() {
-	certificate, _, err := trust.SelfSigned([]string{"git.test"})
-	c.Must(err)
-	hostKey, _, err := ed25519.GenerateKey(nil)
-	c.Must(err)
-	sshKey, err := ssh.NewPublicKey(hostKey)
-	c.Must(err)
-	key, id := publicKey(c.Env)
-	c.write("git.pem", string(certificate))
-	c.write("known_hosts", "git.test "+string(ssh.MarshalAuthorizedKey(sshKey)))
-	c.write("key.asc", key)
+	id := c.writeKeys()
 	c.run("cert add-tls git.test --from=git.pem", "git.test with 1 unique PEM")
 	c.run("cert add-ssh --batch --from=known_hosts", "created 1 SSH")
 	c.run("cert list", `git.test\s+https`, `git.test\s+ssh\s+ssh-ed25519\s+SHA256:`)
@@ -109,13 +88,7 @@ func (c *cli) keys() {
 }
 
 func (c *cli) clusterCommands() { // API-33
-	server := c.Cluster.Config.Host
-	// Given a client certificate, the CLI would register that instead of a token that can be rotated.
-	c.Must(clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters:  map[string]*clientcmdapi.Cluster{"edge": {Server: server, CertificateAuthorityData: c.Cluster.Config.CAData}},
-		AuthInfos: map[string]*clientcmdapi.AuthInfo{"edge": {Token: c.Cluster.Token}},
-		Contexts:  map[string]*clientcmdapi.Context{"edge": {Cluster: "edge", AuthInfo: "edge"}},
-	}, filepath.Join(c.home, "kubeconfig")))
+	server := c.writeKubeconfig()
 	c.run("cluster add edge --label=tier=edge --yes", "added")
 	c.run("cluster list", `https://kubernetes.default.svc\s+in-cluster`, server+`\s+edge`)
 	c.run("cluster get edge", "tier: edge", "status: Successful", "!bearerToken")
@@ -201,17 +174,8 @@ func (c *cli) applications() { // API-26, API-27, API-28, API-29, API-30
 	c.expect(`{apps: {chart: absent}, objects: [{kind: configmap, name: chart, has: {data: {colour: blue}}}]}`)
 }
 
-// logs uses a second cluster, whose only node is a stand-in: a simulated node has no logs.
 func (c *cli) logs() { // API-31
-	cluster := sandbox.TestCluster(c.t, nil)
-	node := kubelet.Start(c.t, cluster.Client)
-	config, err := json.Marshal(map[string]any{"bearerToken": cluster.Token, "tlsClientConfig": map[string]any{"caData": cluster.Config.CAData}})
-	c.Must(err)
-	c.Apply(fmt.Sprintf(`{apiVersion: v1, kind: Secret, metadata: {name: far, namespace: "@CONTROL@", labels: {argocd.argoproj.io/secret-type: cluster}},
-  stringData: {name: far, server: %q, config: %q}}`, cluster.Config.Host, config))
-	repo := c.Repo("talker", Files{"a.yaml": `{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {nodeName: ` + kubelet.NodeName + `, containers: [{name: main, image: "a:1"}]}}`})
-	c.CreateApp("talker", repo, ".", automatic, `spec: {destination: {server: null, name: far, namespace: default}}`)
-	c.expect(`apps: {talker: Synced}`)
+	node := c.deployTalker()
 	for _, line := range []string{"one", "two", "three"} {
 		node.Log("a", time.Now(), line)
 	}
@@ -221,26 +185,7 @@ func (c *cli) logs() { // API-31
 }
 
 func (c *cli) sets() { // API-34
-	repo := c.Repo("fleet", Files{"east/a.yaml": configMap("east", "1"), "west/a.yaml": configMap("west", "1")})
-	set := `
-apiVersion: argoproj.io/v1alpha1
-kind: ApplicationSet
-metadata: {name: fleet}
-spec:
-  goTemplate: true
-  generators:
-  - matrix:
-      generators:
-      - git: {repoURL: "` + repo.URL() + `", revision: main, directories: [{path: "*"}]}
-      - list: {elements: [{tier: gold}]}
-  template:
-    metadata: {name: "{{.path.basename}}-{{.tier}}"}
-    spec:
-      project: default
-      source: {repoURL: "` + repo.URL() + `", path: "{{.path.path}}"}
-      destination: {name: in-cluster, namespace: "@NS@"}
-`
-	c.write("set.yaml", set)
+	set := c.writeSet()
 	c.run("appset generate set.yaml", "east-gold", "west-gold")
 	c.run("appset create set.yaml --dry-run --output=yaml", "name: east-gold")
 	c.run("appset list", "!fleet")
