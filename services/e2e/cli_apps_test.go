@@ -19,7 +19,7 @@ func testSyncCommands(c *cli) {
 	c.run("app get web --refresh", `Sync Status:\s+OutOfSync from main \(\w{7}\)`, `Deployment\s+@NS@\s+web\s+OutOfSync\s+Missing`)
 	c.run("app list -l team=shop", `^NAME\s+CLUSTER\s+NAMESPACE\s+PROJECT\s+STATUS\s+HEALTH\s+SYNCPOLICY\s+CONDITIONS\s+REPO\s+PATH\s+TARGET\n@CONTROL@/web .* Manual\s+<none>`)
 	c.run("app list --project=none -o json", `^\[\]\n$`)
-	c.run("__complete app sync web-or-nothing we", `^web\n:4`)
+	c.run("__complete app sync other web", `^web\n:4`)
 	c.exits(1, "app diff web", "===== apps/Deployment @NS@/web ======", `\+  value: first`, "!\x1b")
 	c.exits(3, "app wait web --timeout=1", "timed out after 1s")
 	c.run("app sync web --dry-run", `Phase:\s+Succeeded`, `Sync Status:\s+OutOfSync`)
@@ -140,6 +140,7 @@ func testOnTerminal(c *cli) {
 	for _, line := range []string{"app get waves --refresh", "app list", "app get waves -o json", "app get waves -o yaml", "app why waves"} {
 		c.run(line, "title", "![\x1b\x07\u009b]")
 	}
+	c.run("app set waves --path=.")
 
 	c.onTerminal("app delete waves").answer(`Delete application waves, with \d+ objects in the cluster\? \[y/N\] `, "\n").ends(1, "cancelled")
 	c.run("app get waves -o json", "!deletionTimestamp")

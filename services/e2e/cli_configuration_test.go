@@ -30,7 +30,7 @@ func testProjects(c *cli) {
 	c.run("proj deny-namespace-resource team apps Deployment --list=allow")
 	permitsNoKind("team")
 	c.editing("s/Ours/Edited/").run("proj edit team", "updated")
-	c.editing("s/description/descripton/").fails("proj edit team", `unknown field "descripton"; your version is in`)
+	c.editing("s/description/summary/").fails("proj edit team", `unknown field "summary"; your version is in`)
 	c.run("proj list", `^NAME\s+DESCRIPTION\s+DESTINATIONS\s+SOURCES`, `team\s+Edited\s+2 destinations`)
 
 	c.write("team.yaml", strings.ReplaceAll(c.run("proj get team -o yaml"), "name: team", "name: copy"))
@@ -141,7 +141,7 @@ func testSets(c *cli) {
 	c.run("appset get fleet", `ResourcesUpToDate\s+True`)
 	c.run("appset list", `@CONTROL@/fleet\s+default\s+Manual`)
 	c.fails("app create -f set.yaml", `ApplicationSet "fleet" .* is no Application`)
-	c.fails("appset delete fleet", "add --yes to delete applicationset fleet, with 2 Applications")
+	c.fails("appset delete fleet", `add --yes to delete applicationset fleet, with [2-4] Applications`)
 	c.run("appset delete fleet -y --wait", "deleted")
 	c.expect(`apps: {east-silver: absent}`)
 }

@@ -131,8 +131,11 @@ func testConnections(admin *cli) {
 	nested.CloseClientConnections()
 	admin.run("app sync cut --async", "started")
 	waiting.ends(0, `Sync Status:\s+Synced`)
-	nested.Close()
-	c.fails("proj list --insecure --server="+nested.URL, "cannot reach.*refused")
+
+	closed, err := port.Reserve()
+	c.Must(err)
+	defer closed.Release()
+	c.fails("proj list --http-retry-max=1 --server="+closed.Address(), "cannot reach.*refused")
 }
 
 func testSSO(admin *cli) { // API-09
