@@ -107,12 +107,18 @@ func busy(app *v1alpha1.Application) bool {
 	return app.Operation != nil || state != nil && state.FinishedAt == nil
 }
 
+// unseenSinceSync is true while the status may be from before the last sync's end (API-30).
+func unseenSinceSync(app *v1alpha1.Application) bool {
+	state := app.Status.OperationState
+	return state != nil && app.Status.ReconciledAt.Before(state.FinishedAt) && !application.Suspended(app)
+}
+
 func (g *goal) reached(app *v1alpha1.Application) bool {
 	is := func(sync v1alpha1.SyncStatusCode, health v1alpha1.HealthStatusCode) bool {
 		return (!g.sync || sync == v1alpha1.SyncStatusSynced) && (len(g.healths) == 0 || slices.Contains(g.healths, health))
 	}
 	// Just after a change to the spec, the status is still about the one before.
-	if g.operation && busy(app) || (g.sync || len(g.healths) > 0) && !application.Reconciled(app) {
+	if g.operation && (busy(app) || unseenSinceSync(app)) || (g.sync || len(g.healths) > 0) && !application.Reconciled(app) {
 		return false
 	}
 	if g.filter.empty() {
