@@ -81,7 +81,7 @@ func testRepositories(c *cli) {
 	c.fails("repo add "+url+" --name=other", "upsert")
 	c.run("repo set "+url+" --name=changed --depth=5", "updated")
 	c.run("repo list --refresh=hard", `git\s+changed\s+`+url+`\s+false\s+false\s+false\s+true\s+Successful`)
-	c.run("repo get "+url+" -o json", `"username": "me"`, `"depth": 5`)
+	c.run("repo get "+url+" -o json", `"name": "changed"`, `"depth": 5`)
 	c.run("repo refs "+url, `branch\s+main`)
 	c.run("repo apps "+url, `Helm\s+chart`)
 	c.run("repo describe "+url+" --path=chart", "colour")

@@ -41,7 +41,7 @@ func listing(c *command.Call) command.Listing[*v1alpha1pb.Repository] {
 			var credentials any = "inherited"
 			if !r.GetInheritedCreds() {
 				secrets, _ := hidden(c, &kedgepb.GetConnectionRequest{Repo: r.GetRepo(), Project: r.GetProject()})
-				credentials = len(secrets) > 0 || r.GetUsername() != "" || r.GetUseAzureWorkloadIdentity()
+				credentials = len(secrets) > 0 || r.GetUseAzureWorkloadIdentity()
 			}
 			return []any{
 				cmp.Or(r.GetType(), "git"), r.GetName(), r.GetRepo(), r.GetInsecure() || r.GetInsecureIgnoreHostKey(), r.GetEnableOCI(), r.GetEnableLfs(), credentials,
