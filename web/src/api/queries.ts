@@ -32,7 +32,7 @@ export function useGet<P extends GetPath>(path: P, params?: Params<P>, options: 
     queryKey: [path, params],
     queryFn: ({ signal }) => get(path, params, signal),
     refetchInterval: (query) => (isTransient(query.state.error) ? 3000 : refetchInterval),
-    placeholderData: keepPrevious ? (keepPreviousData as never) : undefined,
+    placeholderData: keepPrevious ? keepPreviousData : undefined,
   });
 }
 
