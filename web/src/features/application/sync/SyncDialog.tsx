@@ -10,11 +10,13 @@ import type { Change } from '../model/changes';
 import { optionOf } from '../model/deletion';
 import { counted } from '../model/resources';
 import { automation, busy, pinned } from '../model/sources';
+import { useFocusBack } from '../useFocusBack';
 import classes from './sync.module.css';
 import { SyncOptions, type Options } from './SyncOptions';
 import { usePreview, type Retarget } from './usePreview';
 
 export function SyncDialog({ keys, onClose }: { keys?: string[]; onClose: () => void }) {
+  useFocusBack();
   const { app, name, appNamespace, resources } = useScope();
   const setParams = useSetParams();
   const can = useAppCan('sync');
@@ -108,10 +110,9 @@ export function SyncDialog({ keys, onClose }: { keys?: string[]; onClose: () => 
                 indeterminate={Boolean(chosen?.length)}
                 onChange={() => select(selection ? undefined : new Set())}
                 label={
-                  <Text span>
-                    {chosen ? `${chosen.length} of ${counted(all.length, 'resource')}, with no hooks` : 'All resources'}
-                  </Text>
+                  chosen ? `${chosen.length} of ${counted(all.length, 'resource')}, with no hooks` : 'All resources'
                 }
+                styles={{ label: { fontSize: 'var(--mantine-font-size-sm)' } }}
               />
               {same.length > 0 && (
                 <Switch
@@ -148,7 +149,7 @@ export function SyncDialog({ keys, onClose }: { keys?: string[]; onClose: () => 
             )}
           </Stack>
         )}
-        <Group gap="xl" align="start">
+        <Group gap="0.75rem 2rem" align="start">
           <Checkbox
             label="Prune"
             description={
