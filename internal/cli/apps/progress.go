@@ -91,7 +91,7 @@ func frame(app *v1alpha1.Application, objects []object, height int) *terminal.Ta
 			stage = open
 		}
 		for _, o := range stage {
-			table.Row("  "+o.Key.String(), terminal.Status(o.status), terminal.Status(o.health), o.message)
+			table.Row("  "+o.String(), terminal.Status(o.status), terminal.Status(o.health), o.message)
 		}
 	}
 	return table

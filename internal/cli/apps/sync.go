@@ -63,7 +63,7 @@ It exits with 1 if the sync fails or leaves objects that need --prune, and with 
 Application. A timeout or Ctrl-C ends the command and not the sync: kedge app terminate-op does that.`,
 		"kedge app sync web --prune", "kedge app sync --selector team=shop", "kedge app sync web --resource apps:Deployment:web", "kedge app sync web --preview-changes")
 	s, chosen, flags := &syncCommand{view: bindView(cmd)}, bindSelection(cmd), cmd.Flags()
-	s.desired.bind(cmd)
+	s.bind(cmd)
 	s.retry.bind(cmd, "retry-")
 	s.strategy = command.Choose(cmd, "strategy", "", "apply runs no hooks", "hook", "apply")
 	flags.Bool("replace", false, "replace objects instead of applying them")
