@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/kubernetes"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -93,7 +94,11 @@ func prove(ctx context.Context, secrets typedcorev1.SecretInterface, fresh *core
 	}
 	client, err := kubernetes.NewForConfig(config)
 	if err == nil {
-		_, err = client.CoreV1().Secrets(fresh.Namespace).Get(ctx, fresh.Name, metav1.GetOptions{})
+		// A cluster may refuse a token for a moment after it has issued it.
+		err = retry.OnError(wait.Backoff{Steps: 7, Duration: 100 * time.Millisecond, Factor: 2}, apierrors.IsUnauthorized, func() error {
+			_, err := client.CoreV1().Secrets(fresh.Namespace).Get(ctx, fresh.Name, metav1.GetOptions{})
+			return err
+		})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("try the new token: %w", err)
