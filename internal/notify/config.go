@@ -69,7 +69,7 @@ func Read(data map[string]string, secrets map[string][]byte, opts Options) *Conf
 	}
 	for _, value := range secrets {
 		// A template prints a value as a list of bytes, unless it converts it.
-		c.hidden = append(c.hidden, string(value), fmt.Sprint(value))
+		c.hidden = append(c.hidden, string(value), fmt.Sprintf("%v", value))
 	}
 	all := catalog.Under(data)
 	for _, key := range slices.Sorted(maps.Keys(all)) {

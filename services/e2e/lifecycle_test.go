@@ -152,7 +152,9 @@ func TestProbesAndStops(t *testing.T) {
 		e.waitUnready(e.RepoServer, "starting")
 		e.Stop(e.RepoServer)
 		cancel()
-		<-waiting
+		if err := <-waiting; err == nil {
+			t.Error("it became ready with no certificates")
+		}
 		e.RepoServer.Args = args
 		e.Start(e.RepoServer)
 	})

@@ -86,7 +86,9 @@ func TestNotifications(t *testing.T) {
 		repo := e.Repo("slow", Files{"a.yaml": deployment("slow", heldBy("mail")), "b.yaml": documents(configMap("b", "1"), configMap("c", "1"))})
 		e.CreateApp("slow", repo, ".", `spec: {syncPolicy: {automated: {prune: true}}}`,
 			subscribed("on-deployed.", ops), subscribed("on-sync-succeeded.", ops), subscribed("", "guard@kedge.invalid"))
-		e.WaitApp("slow", "a recorded mail", func(app *v1alpha1.Application) bool { return app.Annotations["notified.notifications.argoproj.io"] != "" })
+		e.WaitApp("slow", "a recorded mail", func(app *v1alpha1.Application) bool {
+			return app.Annotations["notified.notifications.argoproj.io"] != ""
+		})
 		e.mentions(e.mails(server, ops, 1)[0].Subject, "has synced")
 		e.release("mail")
 		e.mentions(e.mails(server, ops, 2)[1].Subject, "is deployed and healthy")

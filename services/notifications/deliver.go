@@ -151,7 +151,7 @@ func (c *controller) try(ctx context.Context, box *outbox, m *message) bool {
 	c.deliveries.WithLabelValues(m.Trigger, m.Service, strconv.FormatBool(err == nil)).Inc()
 	switch {
 	case err == nil:
-		slog.Info("sent a notification", "object", nameOf(of), "route", m.Route.String())
+		slog.Info("sent a notification", "object", nameOf(of), "route", m.String())
 		if m.attempts > 1 {
 			c.note(of, reasonSent, fmt.Sprintf("sent %s at attempt %d", m.Route, m.attempts))
 		}

@@ -89,7 +89,9 @@ func (w *world) start() (stop func()) {
 	go func() { ended <- Run(ctx, config) }()
 	stop = sync.OnceFunc(func() {
 		cancel()
-		<-ended
+		if err := <-ended; err != nil {
+			w.Error(err)
+		}
 		reserved.Release()
 	})
 	w.Cleanup(stop)
