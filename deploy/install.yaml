@@ -9752,6 +9752,7 @@ rules:
 - apiGroups:
   - ""
   resourceNames:
+  - argocd-cm
   - argocd-ssh-known-hosts-cm
   - argocd-tls-certs-cm
   - argocd-gpg-keys-cm

@@ -180,11 +180,15 @@ func (a *Authenticator) SetPassword(ctx context.Context, name, password string) 
 
 func (a Account) setPassword(data map[string][]byte, password string, now time.Time) error {
 	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.DefaultCost)
+	a.endTokens(data, now)
+	data[secretKey(a.Name, "password")] = hash
+	return err
+}
+
+func (a Account) endTokens(data map[string][]byte, now time.Time) {
 	// Tokens are dated in whole seconds, so only the next second ends all that exist. New ones are dated no earlier.
 	if len(a.hash) > 0 || len(a.Keys) > 0 || !a.changed.IsZero() {
 		now = later(now, a.changed).Add(time.Second)
 	}
-	data[secretKey(a.Name, "password")] = hash
 	data[secretKey(a.Name, "passwordMtime")] = []byte(now.UTC().Format(time.RFC3339))
-	return err
 }

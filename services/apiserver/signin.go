@@ -9,6 +9,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/sso"
 	"github.com/kedge-cd/kedge/pkg/api/accountpb"
 	"github.com/kedge-cd/kedge/pkg/api/clusterpb"
+	"github.com/kedge-cd/kedge/pkg/api/kedgepb"
 	"github.com/kedge-cd/kedge/pkg/api/sessionpb"
 	"github.com/kedge-cd/kedge/services/apiserver/internal/signin"
 	"github.com/kedge-cd/kedge/services/apiserver/internal/site"
@@ -28,6 +29,7 @@ func (s *server) registerSignIn(ctx context.Context) (err error) {
 	}
 	sessionpb.RegisterSessionServiceServer(s.port, signin.NewSessions(s.guard, b.Metrics))
 	accountpb.RegisterAccountServiceServer(s.port, &signin.Accounts{Auth: s.guard.Sessions, Namespace: b.Namespace})
+	kedgepb.RegisterLocalAccountServiceServer(s.port, &signin.Declarations{Auth: s.guard.Sessions, Editor: b.Editor()})
 	clusterpb.RegisterSettingsServiceServer(s.port, &site.Service{Backend: b, Auth: s.guard.Sessions, SSO: provider})
 	(&signin.Browser{Guard: s.guard, SSO: provider, Port: s.port, Settings: b.Settings, Dex: toDex}).Register()
 	return nil

@@ -144,4 +144,15 @@ func testSets(c *cli) {
 	c.fails("appset delete fleet", `add --yes to delete applicationset fleet, with [2-4] Applications`)
 	c.run("appset delete fleet -y --wait", "deleted")
 	c.expect(`apps: {east-silver: absent}`)
+
+	guarded := strings.Replace(set, "{name: fleet}", `{name: guarded, annotations: {kedge.dev/deletion-guard-minimum: "2"}}`, 1)
+	c.write("set.yaml", strings.Replace(guarded, "gold", "iron", 1))
+	c.run("appset create set.yaml --wait", "created")
+	c.fails("appset approve guarded", "no deletion")
+	c.write("set.yaml", strings.Replace(guarded, "gold", "lead", 1))
+	c.run("appset create set.yaml --upsert", "updated")
+	c.setSays("guarded", "DeletionGuardWarning", "east-iron")
+	c.fails("appset approve guarded", "east-iron, west-iron", "add --yes")
+	c.run("appset approve guarded --yes", "approved")
+	c.expect(`apps: {east-iron: absent, west-iron: absent}`)
 }

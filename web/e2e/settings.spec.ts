@@ -273,6 +273,24 @@ test('an account manages its own token and password', async ({ page }) => {
   expect(await works()).toBe(false);
 });
 
+test('an account is added, disabled and deleted', async ({ page }) => {
+  await page.goto('/settings/accounts');
+  await button(page, 'Add account').click();
+  await fill(page, { Name: 'robot' });
+  await field(page, 'Has tokens').check();
+  await check(page);
+  await submit(page, 'Add');
+  expect(await stored('configmap/argocd-cm', '.data')).toMatchObject({ 'accounts.robot': 'apiKey, login' });
+  await choose(page, 'robot', 'Edit');
+  await field(page, 'Enabled').uncheck();
+  await submit(page, 'Save');
+  await expect(entry(page, 'robot')).toContainText('Disabled');
+  await choose(page, 'robot', 'Delete');
+  await confirm(page, 'robot', 'Delete');
+  await expect(entry(page, 'robot')).toBeHidden();
+  expect(JSON.stringify(await stored('configmap/argocd-cm', '.data'))).not.toContain('robot');
+});
+
 test('a reader is told what each control needs', async ({ page }) => {
   await kedge.signIn(page, 'viewer');
   for (const [path, name, needed] of [

@@ -26,7 +26,7 @@ apiServer:
   - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create]}
   - apiGroups: [""]
     resources: [configmaps]
-    resourceNames: [argocd-ssh-known-hosts-cm, argocd-tls-certs-cm, argocd-gpg-keys-cm, kedge-rbac-last-good]
+    resourceNames: [argocd-cm, argocd-ssh-known-hosts-cm, argocd-tls-certs-cm, argocd-gpg-keys-cm, kedge-rbac-last-good]
     verbs: [update]
   - {apiGroups: [argoproj.io], resources: [appprojects], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch]}

@@ -18,7 +18,8 @@ import (
 
 func newAccount() *cobra.Command {
 	return command.Group("account", "Manage local accounts and their tokens",
-		newList(), newGet(), newUserInfo(), newCanI(), newUpdatePassword(), newGenerateToken(), newDeleteToken(), newSessionToken(), newBcrypt())
+		newList(), newGet(), newCreate(), newSet(), newDelete(), newUserInfo(),
+		newCanI(), newUpdatePassword(), newGenerateToken(), newDeleteToken(), newSessionToken(), newBcrypt())
 }
 
 func service(c *command.Call) accountpb.AccountServiceClient {

@@ -22,7 +22,7 @@ type set = v1alpha1.ApplicationSet
 
 func newSets() *cobra.Command {
 	return command.Group("appset appsets applicationset", "Manage ApplicationSets",
-		newListSets(), newGetSet(), newCreateSet(), newGenerate(), newDeleteSet(), newSetApps(), newSetEvents())
+		newListSets(), newGetSet(), newCreateSet(), newGenerate(), newDeleteSet(), newApproveSet(), newSetApps(), newSetEvents())
 }
 
 func setService(c *command.Call) applicationsetpb.ApplicationSetServiceClient {

@@ -172,6 +172,9 @@ var Table = map[string]Rule{
 	"/kedge.v1.ConnectionService/GetConnection":       read("repositories", "update"),
 	"/kedge.v1.ConnectionService/UpdateConnection":    change("repositories", "update"),
 	"/kedge.v1.ConnectionService/TestConnection":      read("repositories", "create"),
+	"/kedge.v1.LocalAccountService/CreateAccount":     change("accounts", "update"),
+	"/kedge.v1.LocalAccountService/UpdateAccount":     change("accounts", "update"),
+	"/kedge.v1.LocalAccountService/DeleteAccount":     change("accounts", "update"),
 	"/kedge.v1.PolicyService/Decide":                  own(read("accounts", "get")),
 
 	"/terminal": change("exec", "create"),
