@@ -1,5 +1,5 @@
 import type { RouteObject } from 'react-router';
+import { ApplicationsPage } from './ApplicationsPage';
 
-export const routes: RouteObject[] = [
-  { path: '/applications', lazy: async () => ({ Component: (await import('./ApplicationsPage')).ApplicationsPage }) },
-];
+// Most visits begin here, so this page alone comes with the shell.
+export const routes: RouteObject[] = [{ path: '/applications', Component: ApplicationsPage }];
