@@ -14,10 +14,10 @@ import (
 )
 
 func TestSYNC46OnlyArgoCDCMNeedsItsLabel(t *testing.T) {
-	main, params := configMap(mainConfigMap, map[string]string{"k": "v"}), configMap(paramsConfigMap, map[string]string{"k": "v"})
+	main, params := configMap(mainConfigMap, map[string]string{"k": "v"}), configMap(paramsConfigMap, map[string]string{"server.rootpath": "v"})
 	main.Labels, params.Labels = nil, nil
 	s := NewSnapshot([]*corev1.ConfigMap{main, params}, nil)
-	if s.Value("k") != "" || s.Params()["k"] != "v" || len(s.problems) != 1 || !strings.Contains(s.problems[0], partOfLabel) {
+	if s.Value("k") != "" || s.Params()["server.rootpath"] != "v" || len(s.problems) != 1 || !strings.Contains(s.problems[0], partOfLabel) {
 		t.Errorf("got %v, %v, %q", s.Values(), s.Params(), s.problems)
 	}
 }
