@@ -2,7 +2,7 @@
 TOOLS ?= $(CURDIR)/.tools
 export PATH := $(TOOLS):$(TOOLS)/node/bin:$(PATH)
 
-.PHONY: web test-web screenshots node help demo test test-cli build lint generate
+.PHONY: web bench-web test-web screenshots node help demo test test-cli build image dist lint generate
 .DEFAULT_GOAL := help
 
 help: ## List the targets
@@ -32,11 +32,21 @@ test-web: web ## Run the dashboard's tests, in Chromium too; SPEC=NAME picks one
 screenshots: web ## Write a picture of every page to web/screenshots
 	cd web && npm run screenshots
 
+bench-web: web ## Time the dashboard with 10,000 Applications, and with a tree of 2,000 resources
+	cd web && npm run benchmark
+
 test-cli: ## Drive Kedge with the stock argocd CLI, whose path is ARGOCD
 	go test -tags=stockcli -count=1 -timeout=25m -v -run=TestStockCLI ./services/e2e -argocd="$(abspath $(ARGOCD))"
 
 build: web ## Write every binary to bin/
 	go build -o bin/ ./cmd/...
+
+image: export KEDGE_IMAGE = $(call from-command-line,IMAGE)
+image: web ## Build the image for amd64 and arm64; IMAGE=REGISTRY/NAME:TAG pushes it, and otherwise it is saved in bin/
+	go run ./internal/image/build -push="$$KEDGE_IMAGE"
+
+dist: web ## Write the release archives and their checksums to dist/; a commit with no tag gives a snapshot
+	go run ./internal/sandbox/tools/run goreleaser release --clean $$(git describe --exact-match --tags >/dev/null 2>&1 || echo --snapshot)
 
 DASHBOARD := services/apiserver/internal/dashboard/files/dist/index.html
 NODE_MODULES := web/node_modules/.package-lock.json
@@ -58,7 +68,7 @@ lint: tools-lint tools-buf tools-generate $(NODE_MODULES) ## Run golangci-lint, 
 	.ci/check-generated
 	cd web && npm run generate -- --check && npm run typecheck && npm run lint
 
-generate: tools-buf tools-generate $(NODE_MODULES) ## Generate the protobuf code, the deep copies, the CRDs and the dashboard's client
+generate: tools-buf tools-generate $(NODE_MODULES) ## Generate the protobuf code, the deep copies, the CRDs, install.yaml and the dashboard's client
 	.ci/generate
 	cd web && npm run generate
 

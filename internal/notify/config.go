@@ -4,6 +4,7 @@ package notify
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,7 +12,9 @@ import (
 	"strings"
 
 	"github.com/argoproj/notifications-engine/pkg/api"
+	"github.com/argoproj/notifications-engine/pkg/services"
 	"github.com/argoproj/notifications-engine/pkg/templates"
+	"github.com/argoproj/notifications-engine/pkg/triggers"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
@@ -66,7 +69,7 @@ func Read(data map[string]string, secrets map[string][]byte, opts Options) *Conf
 	}
 	for _, value := range secrets {
 		// A template prints a value as a list of bytes, unless it converts it.
-		c.hidden = append(c.hidden, string(value), fmt.Sprint(value))
+		c.hidden = append(c.hidden, string(value), fmt.Sprintf("%v", value))
 	}
 	all := catalog.Under(data)
 	for _, key := range slices.Sorted(maps.Keys(all)) {
@@ -110,11 +113,17 @@ func (c *Config) read(key, text string, own bool) (*entry, error) {
 		if c.triggers[name] = t; err == nil {
 			err = t.read(source)
 		}
+		if err == nil {
+			c.checkSpelling(key, source, new([]triggers.Condition))
+		}
 		return &t.entry, err
 	case named && kind == "template":
 		t := &template{source: source}
 		if c.templates[name] = t; err == nil && own {
-			err = checkTemplate(source)
+			t.source, err = readTemplate(key, text, source)
+		}
+		if err == nil && own {
+			c.checkSpelling(key, source, new(services.Notification))
 		}
 		return &t.entry, err
 	case key == "config.yaml":
@@ -135,8 +144,12 @@ func (c *Config) read(key, text string, own bool) (*entry, error) {
 // document gives a key's YAML as JSON.
 func document(text string) ([]byte, error) {
 	source := []byte("null")
-	count := 0
-	for document, err := range manifest.Documents(manifest.Text([]byte(text))) {
+	count, clean := 0, manifest.Text([]byte(text))
+	for document, err := range manifest.Documents(clean) {
+		// Documents ends the last line, and the library does not. In a block scalar, that would change a condition's hash.
+		if open, ended := bytes.CutSuffix(document.Text, []byte("\n")); err == nil && ended && bytes.HasSuffix(clean, open) {
+			document.JSON, err = manifest.ToJSON(open, document.Line)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -167,13 +180,26 @@ func (c *Config) readSubscriptions(key string, source []byte) error {
 	return nil
 }
 
-func checkTemplate(source []byte) error {
-	if !bytes.HasPrefix(source, []byte("{")) {
-		return errors.New("a template is a mapping, with a message or a block for a service")
+// checkSpelling only complains, since Argo CD skips a field that it does not know.
+func (c *Config) checkSpelling(key string, source []byte, shape any) {
+	if err := yaml.UnmarshalStrict(source, shape); err != nil {
+		_, field, _ := strings.Cut(err.Error(), "unknown field ")
+		c.complain(fmt.Errorf("%s of %s: the field %s is unknown, and is skipped", key, catalog.ConfigMap, field))
 	}
-	parsed, err := parseKey("template.it", source, nil)
-	if err == nil {
+}
+
+// readTemplate gives a template as the library understands it: a number where text belongs is text.
+func readTemplate(key, text string, source []byte) ([]byte, error) {
+	parsed, err := parseKey(key, source, nil)
+	if !bytes.HasPrefix(source, []byte("{")) {
+		err = errors.New("a template is a mapping, with a message or a block for a service")
+	}
+	if err != nil {
+		return nil, manifest.Explain([]byte(text), fmt.Errorf("yaml: %w", err))
+	}
+	// NewService writes its defaults into the template.
+	if source, err = json.Marshal(parsed.Templates[strings.TrimPrefix(key, "template.")]); err == nil {
 		_, err = templates.NewService(parsed.Templates)
 	}
-	return err
+	return source, err
 }

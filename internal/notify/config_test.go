@@ -193,6 +193,9 @@ func TestAFaultyKeyIsNamedAndFailsOnlyItsUsers(t *testing.T) {
 	for key, c := range map[string]struct{ text, want string }{
 		"trigger.on-deployed": {"- when: app.status ==", "unexpected token"},
 		"trigger.flat":        {"when: true", "a trigger is a list"},
+		"trigger.empty":       {"\n", "to turn a trigger off"},
+		"template.typo":       {"mesage: a", `the field "mesage" is unknown`},
+		"template.space":      {"message:\u00a0a", "no-break space"},
 		"template.open":       {"message: '{{if .app}}'", "unexpected EOF"},
 		"template.words":      {"just words", "a template is a mapping"},
 		"template.tab":        {"email:\n\tsubject: x", "tab"},
@@ -205,7 +208,7 @@ func TestAFaultyKeyIsNamedAndFailsOnlyItsUsers(t *testing.T) {
 		"triggers.on-x":       {"[]", "no such key"},
 		"config.yaml":         {"triggers: []", "old form"},
 	} {
-		config := Read(keys{key: c.text, "service.email": ""}, nil, Options{})
+		config := Read(keys{key: c.text, "service.email": "port: '587'"}, nil, Options{})
 		problems := strings.Join(config.Problems, "\n")
 		if contains(t, problems, key+" of argocd-notifications-cm", c.want); strings.Contains(problems, "hunter22") {
 			t.Errorf("a password shows: %s", problems)
@@ -217,5 +220,30 @@ func TestAFaultyKeyIsNamedAndFailsOnlyItsUsers(t *testing.T) {
 				t.Errorf("%s runs", key)
 			}
 		}
+	}
+}
+
+// API-46
+func TestAConditionThatEndsItsKeyKeepsTheLibrarysHash(t *testing.T) {
+	for _, end := range []string{"", "\n", "\n\n"} {
+		for _, style := range []string{"|", ">", "|+", "|-"} {
+			text := "- send: [a]\n  when: " + style + "\n    1 == 1" + end
+			parsed := must(parseKey("trigger.t", []byte(text), nil))
+			want := must(must(triggers.NewService(parsed.Triggers)).Run("t", nil))[0].Key
+			if got := configOf(t, keys{"trigger.t": text}).triggers["t"].conditions[0].id; got != want {
+				t.Errorf("%q has the key %s, want %s", text, got, want)
+			}
+		}
+	}
+}
+
+func TestDefaultTriggersAreThoseOfTheConfigThatHasTheService(t *testing.T) {
+	home := configOf(t, keys{"service.email": "", "defaultTriggers": "[on-created]"})
+	tenant := Read(keys{"service.slack": "", "defaultTriggers": "[on-deployed]"}, nil, Options{Tenant: "shop"})
+	app := sceneOf(`metadata: {annotations: {notifications.argoproj.io/subscribe.slack: a, notifications.argoproj.io/subscribe.email: b,
+  notifications.argoproj.io/subscribe.on-deleted.typo: c}}`)
+	want := []string{"on-created to email:b", "shop on-deleted to typo:c", "shop on-deployed to slack:a"}
+	if diff := cmp.Diff(want, routesOf(app.Subject, nil, home, tenant)); diff != "" {
+		t.Error(diff)
 	}
 }

@@ -1,8 +1,8 @@
 import { useParams } from 'react-router';
 import { api, get } from '@/api';
-import { type Attempt, saveEdit, useDraft, useOnce } from '@/forms';
+import { type Attempt, explainTaken, saveEdit, useDraft, useOnce } from '@/forms';
 import { ManifestForm } from '@/forms/ManifestForm';
-import { withMetadata } from '@/forms/metadata';
+import { newMetadata, withMetadata } from '@/forms/metadata';
 import { useRefusal } from '@/forms/suggestions';
 import { useAppObject, useSettings } from '@/session';
 import { appPath, Loaded, Page } from '@/ui';
@@ -29,10 +29,11 @@ export function NewApplicationPage() {
   const refusal = useRefusal('applications', 'create', name ? objectOf(app.spec?.project, namespace, name) : undefined);
   async function save({ forced }: Attempt) {
     await api
-      .POST('/api/v1/applications', { params: { query: { validate: !forced } }, body: app })
-      .catch((error: Error) => {
-        throw error.message.includes('upsert flag') ? new Error(`An Application named ${name} exists already.`) : error;
-      });
+      .POST('/api/v1/applications', {
+        params: { query: { validate: !forced } },
+        body: { metadata: newMetadata(app.metadata), spec: app.spec },
+      })
+      .catch(explainTaken(`An Application named ${name}`));
   }
   return (
     <Page title="New Application" crumbs={[list]}>

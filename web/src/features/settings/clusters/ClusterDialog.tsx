@@ -4,6 +4,7 @@ import {
   type Attempt,
   CheckField,
   type Cursor,
+  explainTaken,
   Fields,
   FileField,
   Form,
@@ -19,7 +20,7 @@ import {
   useDraft,
 } from '@/forms';
 import { useProjectNames, useRefusal } from '@/forms/suggestions';
-import { scopedObject } from '../repositories/model';
+import { maskedProxy, scopedObject } from '../repositories/model';
 import {
   changedFields,
   type Cluster,
@@ -50,11 +51,9 @@ export function ClusterDialog({ stored, onClose }: { stored?: Cluster; onClose: 
   function save({ accepted }: Attempt) {
     const connection = method && { config: configFor(method, config) };
     if (!stored) {
-      return api.POST('/api/v1/clusters', { body: { ...cluster, ...connection } }).catch((error: Error) => {
-        throw error.message.includes('upsert flag')
-          ? new Error(`${cluster.server} is registered already. Edit that entry instead.`)
-          : error;
-      });
+      return api
+        .POST('/api/v1/clusters', { body: { ...cluster, ...connection } })
+        .catch(explainTaken(`An entry for ${cluster.server}`));
     }
     return saveEdit({
       start,
@@ -81,7 +80,9 @@ export function ClusterDialog({ stored, onClose }: { stored?: Cluster; onClose: 
         save={save}
         success={stored ? 'Saved the cluster' : 'Added the cluster'}
         blocked={
-          refusal || (!!stored && !method && changedFields(start, cluster).length === 0 && 'Nothing has changed.')
+          refusal ||
+          (method && maskedProxy(config.proxyUrl)) ||
+          (!!stored && !method && changedFields(start, cluster).length === 0 && 'Nothing has changed.')
         }
         onSaved={onClose}
         onCancel={onClose}
@@ -183,11 +184,7 @@ function Credentials({ method, config }: { method: Method; config: Cursor<Config
       <More label="Network and TLS" used={!!(tls.value?.insecure || tls.value?.serverName || config.value?.proxyUrl)}>
         <Fields>
           <TextField of={tls.at('serverName')} label="Name in the server's certificate" />
-          <TextField
-            of={config.at('proxyUrl')}
-            label="Proxy"
-            description={config.value?.proxyUrl && 'If it needs a password, type that again.'}
-          />
+          <TextField of={config.at('proxyUrl')} label="Proxy" error={maskedProxy(config.value?.proxyUrl)} />
         </Fields>
         <CheckField
           of={tls.at('insecure')}

@@ -3,10 +3,21 @@ import { useMutation } from '@tanstack/react-query';
 import { CircleCheck, CircleX } from 'lucide-react';
 import { useState } from 'react';
 import { api, get } from '@/api';
-import { type Attempt, Cursor, Form, FormDialog, rebaseOrThrow, same, TextField, useDraft, useOnce } from '@/forms';
+import {
+  type Attempt,
+  Cursor,
+  explainTaken,
+  Form,
+  FormDialog,
+  rebaseOrThrow,
+  same,
+  TextField,
+  useDraft,
+  useOnce,
+} from '@/forms';
 import { useRefusal } from '@/forms/suggestions';
 import { GuardedButton, Loaded } from '@/ui';
-import { changedFields, type Draft, draftOf, type Field, scopedObject, settled } from './model';
+import { changedFields, type Draft, draftOf, type Field, maskedProxy, scopedObject, settled } from './model';
 import { RepositoryFields } from './RepositoryFields';
 
 /** A repository or a credential template. One that is yet to be added has no `repo`. */
@@ -48,6 +59,7 @@ function Editor({ target, start, onClose }: Props & { start: Draft }) {
   const [draft, cursor] = useDraft(start);
   const { values, kept } = settled(start, draft);
   const updatedFields = changedFields(start, draft);
+  const masked = updatedFields.includes('proxy') && maskedProxy(values.proxy);
   const refusal = useRefusal(
     'repositories',
     stored ? 'update' : 'create',
@@ -65,11 +77,7 @@ function Editor({ target, start, onClose }: Props & { start: Draft }) {
     const added = template
       ? api.POST('/api/v1/repocreds', { body: { url, ...shared } })
       : api.POST('/api/v1/repositories', { body: values });
-    return added.catch((error: Error) => {
-      throw error.message.includes('upsert flag')
-        ? new Error(`${url} is registered already. Edit that entry instead.`)
-        : error;
-    });
+    return added.catch(explainTaken(`An entry for ${url}`));
   }
 
   // A template is no repository, so it is tried on one below it. Credentials that are not shown are then inherited.
@@ -91,13 +99,13 @@ function Editor({ target, start, onClose }: Props & { start: Draft }) {
       verb={stored ? 'Save' : 'Add'}
       save={save}
       success={`${stored ? 'Saved' : 'Added'} ${template ? 'the template' : 'the repository'}`}
-      blocked={refusal || (stored && updatedFields.length === 0 && 'Nothing has changed.')}
+      blocked={refusal || masked || (stored && updatedFields.length === 0 && 'Nothing has changed.')}
       onSaved={onClose}
       onCancel={onClose}
       aside={
         <GuardedButton
           variant="default"
-          blocked={refusal || untestable}
+          blocked={refusal || masked || untestable}
           loading={test.isPending}
           onClick={() => test.mutate(trial)}
         >
