@@ -52,6 +52,7 @@ root:
 
 # The defaults of every Pod. Each service takes the same keys: its maps are merged over these, and its lists replace them.
 pods:
+  # Set it for each service. One with several gets a disruption budget, and is spread over nodes and zones.
   replicas: 1
   # More arguments, variables and files of the main container.
   args: []
@@ -137,6 +138,8 @@ dex:
 
 redis:
   enabled: true
+  # 3 or 5 run under Sentinel.
+  replicas: 1
   image: redis:8.2-alpine
   # Beyond this, Redis drops the entries that were used longest ago. Keep it well below the container's limit.
   maxMemory: 256mb
@@ -145,9 +148,17 @@ redis:
     limits: {memory: 512Mi}
   # Used when enabled is false. With no address, Kedge runs without Redis.
   external:
+    # HOST:PORT or, with a sentinelMaster, the Sentinels' with commas between them.
     address: ""
-    # A Secret with the key auth, and optionally auth_username.
+    sentinelMaster: ""
+    db: 0
+    # A Secret with the key auth, and optionally auth_username, sentinel_auth and sentinel_username.
     existingSecret: ""
+    tls: false
+    # A Secret whose ca.crt is trusted in place of the system's CAs. It implies tls.
+    tlsSecret: ""
+    # Shows Redis that Secret's tls.crt and tls.key.
+    clientCertificate: false
 
 ingress:
   enabled: false

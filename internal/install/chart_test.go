@@ -53,6 +53,12 @@ func everything(t *testing.T) string {
 	return string(values)
 }
 
+func highlyAvailable(t *testing.T) string {
+	values, err := os.ReadFile("../../deploy/values-ha.yaml")
+	check(t, err)
+	return string(values)
+}
+
 func ofKind[T any](t *testing.T, manifests Manifests, kind string) (objects []T) {
 	for _, object := range manifests {
 		if object.GetKind() == kind {
@@ -102,6 +108,23 @@ func TestValuesReachTheirObjects(t *testing.T) {
 			"Deployment kedge-application-controller": {"!initContainers"},
 			"NetworkPolicy kedge-repo-server":         {"!notifications"},
 		},
+		"redis: {enabled: false, external: {address: 'a:1,b:1', sentinelMaster: m, db: 2, existingSecret: ours, tlsSecret: pki, clientCertificate: true}}": {
+			"Deployment kedge-api-server":    {"--redis=a:1,b:1", "--redis-sentinel-master=m", "--redis-db=2", "--redis-ca-file", "--redis-key-file", `"secretName":"pki"`, "sentinel_auth"},
+			"Deployment kedge-notifications": {"!pki"},
+		},
+		highlyAvailable(t): {
+			"Deployment kedge-application-controller": {
+				`"replicas":3`, "!Recreate", "topology.kubernetes.io/zone", "REDIS_SENTINEL_PASSWORD", "--redis-sentinel-master=kedge",
+				"--redis=kedge-redis-0.cd.svc:26379,kedge-redis-1.cd.svc:26379,kedge-redis-2.cd.svc:26379",
+			},
+			"StatefulSet kedge-redis":                          {`"kedge-redis-0.cd.svc:6379:26379 kedge-redis-1`, `"name":"sentinel"`, "allkeys-lru", "kubernetes.io/hostname"},
+			"Service kedge-redis-2":                            {`pod-name":"kedge-redis-2"`, "26379"},
+			"ConfigMap kedge-redis-node":                       {"sentinel monitor"},
+			"NetworkPolicy kedge-redis":                        {"26379", `"egress"`, `"port":53`},
+			"NetworkPolicy kedge-application-controller":       {`"from":[{"podSelector":{"matchLabels":{"app.kubernetes.io/name":"kedge-api-server","app.kubernetes.io/part-of":"kedge"}}},{"podSelector":{"matchLabels":{"app.kubernetes.io/name":"kedge-application-controller"`},
+			"PodDisruptionBudget kedge-application-controller": {`"maxUnavailable":1`}, "PodDisruptionBudget kedge-redis": {`"maxUnavailable":1`},
+			"PodDisruptionBudget kedge-dex": nil, "Deployment kedge-redis": nil, "Service kedge-redis": nil, "Deployment kedge-dex": {"!topologySpread"},
+		},
 		"redis: {enabled: false, external: {address: 'cache:6380', existingSecret: ours}}": {
 			"Deployment kedge-repo-server": {"--redis=cache:6380", `{"key":"auth","name":"ours"}`, "REDIS_USERNAME"},
 		},
@@ -125,15 +148,17 @@ func TestValuesReachTheirObjects(t *testing.T) {
 
 func TestWrongValuesAreNamed(t *testing.T) {
 	for values, want := range map[string]string{
-		"apiServer: {replica: 2}":                  "replica",
-		"ingres: {enabled: true}":                  "ingres",
-		"image: {tag: 1.10}":                       "tag",
-		"redis: {maxMemory: 256Mi}":                "maxMemory",
-		"settings: {cm: {'a b': c}}":               "a b",
-		"repoServer: {plugins: {a: {image: b}}}":   "spec",
-		"root: {enabled: true}":                    "root.source.repoURL",
-		"ingress: {enabled: true}":                 "ingress.host",
-		"httpRoute: {enabled: true, host: a.test}": "httpRoute.parentRefs",
+		"apiServer: {replica: 2}": "replica",
+		"ingres: {enabled: true}": "ingres",
+		"image: {tag: 1.10}":      "tag",
+		"redis: {replicas: 2}":    "replicas",
+		"redis: {enabled: false, external: {clientCertificate: true}}": "tlsSecret",
+		"redis: {maxMemory: 256Mi}":                                    "maxMemory",
+		"settings: {cm: {'a b': c}}":                                   "a b",
+		"repoServer: {plugins: {a: {image: b}}}":                       "spec",
+		"root: {enabled: true}":                                        "root.source.repoURL",
+		"ingress: {enabled: true}":                                     "ingress.host",
+		"httpRoute: {enabled: true, host: a.test}":                     "httpRoute.parentRefs",
 	} {
 		if _, err := try(t, "cd", values); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v", values, err)
@@ -176,13 +201,17 @@ func TestKubernetesAdmitsEveryOption(t *testing.T) {
 		return slices.Contains([]string{"gateway.networking.k8s.io", "monitoring.coreos.com"}, o.GroupVersionKind().Group)
 	})
 	check(t, manifests.Apply(t.Context(), cluster.Dynamic, func(string) {}))
-	for _, deployment := range ofKind[appsv1.Deployment](t, manifests, "Deployment") {
-		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: deployment.Name}, Spec: deployment.Spec.Template.Spec}
+	replicated, err := try(t, "ha", highlyAvailable(t))
+	check(t, err)
+	check(t, replicated.Apply(t.Context(), cluster.Dynamic, func(string) {}))
+	// The fields that this reads are a StatefulSet's too.
+	for _, deployment := range slices.Concat(ofKind[appsv1.Deployment](t, manifests, "Deployment"), ofKind[appsv1.Deployment](t, replicated, "StatefulSet")) {
+		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{GenerateName: deployment.Name}, Spec: deployment.Spec.Template.Spec}
 		_, err := cluster.Client.CoreV1().Pods("123").Create(t.Context(), pod, metav1.CreateOptions{})
 		check(t, err)
 		for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
 			if !*c.SecurityContext.ReadOnlyRootFilesystem || c.Resources.Requests.Cpu().IsZero() || c.Resources.Limits.Memory().IsZero() {
-				t.Errorf("%s of %s can write to its image, or lacks resources", c.Name, pod.Name)
+				t.Errorf("%s of %s can write to its image, or lacks resources", c.Name, deployment.Name)
 			}
 		}
 	}

@@ -22,10 +22,8 @@
 {{- if has "repoServer" $s.calls }}
 - --repo-server={{ $all.repoServer.service }}:{{ $all.repoServer.ports.grpc }}
 {{- end }}
-{{- if and (has "redis" $s.calls) $all.redis }}
-- --redis={{ $all.redis.service }}:{{ $all.redis.ports.redis }}
-{{- else if has "redis" $s.calls }}
-- {{ print "--redis=" $values.redis.external.address | quote }}
+{{- if has "redis" $s.calls }}
+{{- include "kedge.redisFlags" . }}
 {{- end }}
 {{- if and (has "dex" $s.calls) $all.dex }}
 - --dex-server={{ $all.dex.service }}:{{ $all.dex.ports.web }}
@@ -47,8 +45,10 @@
 {{- end }}
 
 {{- define "kedge.redisArgs" -}}
+{{- if not .s.nodes }}
 - --port
 - {{ .s.ports.redis | quote }}
+{{- end }}
 - --requirepass
 - $(REDIS_PASSWORD)
 - --maxmemory
@@ -70,9 +70,21 @@
     secretKeyRef: {name: {{ ternary "kedge-redis" $external (hasKey .all "redis") | quote }}, key: auth}
 {{- end }}
 {{- if and (not .all.redis) $external }}
-- name: REDIS_USERNAME
+{{- range $name, $key := dict "REDIS_USERNAME" "auth_username" "REDIS_SENTINEL_USERNAME" "sentinel_username" "REDIS_SENTINEL_PASSWORD" "sentinel_auth" }}
+- name: {{ $name }}
   valueFrom:
-    secretKeyRef: {name: {{ quote $external }}, key: auth_username, optional: true}
+    secretKeyRef: {name: {{ quote $external }}, key: {{ $key }}, optional: true}
+{{- end }}
+{{- else if .s.nodes }}
+- name: POD_NAME
+  valueFrom:
+    fieldRef: {fieldPath: metadata.name}
+- name: NODES
+  value: {{ range $i, $host := .s.nodes }}{{ if $i }} {{ end }}{{ $host }}:{{ $.s.ports.redis }}:{{ $.s.ports.sentinel }}{{ end }}
+{{- else if dig "redis" "nodes" list .all }}
+- name: REDIS_SENTINEL_PASSWORD
+  valueFrom:
+    secretKeyRef: {name: kedge-redis, key: auth}
 {{- end }}
 {{- end }}
 {{- with .s.values.env }}
@@ -121,6 +133,13 @@ readinessProbe:
       - {key: {{ . }}, path: {{ . }}}
       {{- end }}
 {{- end }}
+{{- end }}
+{{- if .s.nodes }}
+- {mountPath: /data, volume: {name: data, emptyDir: {}}}
+- {mountPath: /etc/kedge, volume: {name: script, configMap: {name: {{ .s.name }}-node}}}
+{{- end }}
+{{- if and (not .all.redis) (has "redis" .s.calls) .root.Values.redis.external.tlsSecret }}
+- {mountPath: /var/run/kedge/redis, volume: {name: redis-tls, secret: {secretName: {{ quote .root.Values.redis.external.tlsSecret }}}}}
 {{- end }}
 {{- if eq .s.key "repoServer" }}
 - {mountPath: /var/cache/kedge, volume: {name: cache, emptyDir: {}}}

@@ -8,6 +8,7 @@ What each service asks of Kubernetes: home in the control namespace, and cluster
 {{- $sets := index $params "applicationsetcontroller.namespaces" -}}
 controller:
   home:
+  {{- include "kedge.findsArgoCD" . | nindent 2 }}
   - {apiGroups: [""], resources: [configmaps, secrets], verbs: [list, watch]}
   - {apiGroups: [""], resources: [secrets], verbs: [create, patch]}
   - {apiGroups: [""], resources: [secrets], resourceNames: [kedge-internal, kedge-redis], verbs: [get, update]}
@@ -22,6 +23,7 @@ controller:
   {{- end }}
 apiServer:
   home:
+  {{- include "kedge.findsArgoCD" . | nindent 2 }}
   - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, update, patch, delete]}
   - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create]}
   - apiGroups: [""]
@@ -43,6 +45,7 @@ apiServer:
   {{- end }}
 appsetController:
   home:
+  {{- include "kedge.findsArgoCD" . | nindent 2 }}
   - {apiGroups: [""], resources: [configmaps, secrets], verbs: [list, watch]}
   - {apiGroups: [argoproj.io], resources: [appprojects], verbs: [list, watch]}
   {{- include "kedge.leader" "kedge-appset-controller" | nindent 2 }}
@@ -53,6 +56,7 @@ appsetController:
   {{- end }}
 notifications:
   home:
+  {{- include "kedge.findsArgoCD" . | nindent 2 }}
   - {apiGroups: [""], resources: [configmaps, secrets], verbs: [list, watch]}
   - {apiGroups: [argoproj.io], resources: [appprojects], verbs: [list, watch]}
   - {apiGroups: [argoproj.io], resources: [applicationsets], verbs: [get, list, watch, patch]}
@@ -101,4 +105,10 @@ dex:
 {{- define "kedge.leader" -}}
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
 - {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [{{ . }}], verbs: [get, update]}
+{{- end }}
+
+{{/* Kedge stands by while Argo CD's controller runs. */}}
+{{- define "kedge.findsArgoCD" -}}
+- {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+- {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [list, watch]}
 {{- end }}

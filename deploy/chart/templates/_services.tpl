@@ -9,7 +9,7 @@ controller:
   argocdService: argocd-metrics
   ports: {grpc: 8086, metrics: 8082}
   main: grpc
-  calls: [repoServer, redis]
+  calls: [repoServer, redis, controller]
   kubernetes: true
 repoServer:
   name: kedge-repo-server
@@ -70,6 +70,15 @@ redis:
     {{- $_ = set $s "values" $values }}
     {{- $_ = set $s "account" ($values.serviceAccount.name | default (and $.Values.argocdNames $s.argocdAccount) | default $s.name) }}
     {{- $_ = set $s "service" ($values.service.name | default (and $.Values.argocdNames $s.argocdService) | default $s.name) }}
+    {{- /* Several Redis nodes run under Sentinel, and each has a Service of its own, whose address outlasts its Pod. */}}
+    {{- if and (eq $key "redis") (gt (int $values.replicas) 1) }}
+      {{- $_ = set $s.ports "sentinel" 26379 }}
+      {{- $_ = set $s "calls" (list "redis") }}
+      {{- $_ = set $s "nodes" list }}
+      {{- range until (int $values.replicas) }}
+        {{- $_ = set $s "nodes" (append $s.nodes (printf "%s-%d.%s.svc" $s.service . $.Release.Namespace)) }}
+      {{- end }}
+    {{- end }}
     {{- $_ = set $all $key $s }}
   {{- end }}
 {{- end }}

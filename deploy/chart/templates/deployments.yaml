@@ -18,17 +18,28 @@
 {{- if and (ne $key "redis") (or $.Values.settings.params $v.plugins $v.serviceAccount.annotations) }}
   {{- $_ := set $annotations "kedge.dev/start-settings" (list $.Values.settings.params $v.plugins $v.serviceAccount.annotations | toJson | sha256sum) }}
 {{- end }}
+{{- /* Only a wish, so that a cluster of one node can run every replica. */}}
+{{- if and (gt (int $v.replicas) 1) (not $v.topologySpreadConstraints) }}
+  {{- $selector := dict "matchLabels" (include "kedge.labels" $s.name | fromYaml) }}
+  {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+    {{- $spread := dict "maxSkew" 1 "topologyKey" . "whenUnsatisfiable" "ScheduleAnyway" "labelSelector" $selector }}
+    {{- $_ := set $v "topologySpreadConstraints" (append ($v.topologySpreadConstraints | default list) $spread) }}
+  {{- end }}
+{{- end }}
 ---
 apiVersion: apps/v1
-kind: Deployment
+kind: {{ if $s.nodes }}StatefulSet{{ else }}Deployment{{ end }}
 metadata:
   name: {{ $s.name }}
   namespace: {{ $.Release.Namespace | quote }}
   labels: {{- include "kedge.labels" $s.name | nindent 4 }}
 spec:
   replicas: {{ $v.replicas }}
-  {{- if eq $key "controller" }}
-  strategy: {type: Recreate}
+  {{- if $s.nodes }}
+  serviceName: {{ $s.service | quote }}
+  podManagementPolicy: Parallel
+  {{- /* The Sentinels need a moment to see a node again before the next goes. */}}
+  minReadySeconds: 15
   {{- end }}
   selector:
     matchLabels: {{- include "kedge.labels" $s.name | nindent 6 }}
@@ -63,7 +74,12 @@ spec:
       - name: {{ trimPrefix "kedge-" $s.name }}
         {{- if eq $key "redis" }}
         image: {{ $v.image | quote }}
+        {{- if $s.nodes }}
+        command: [sh, /etc/kedge/redis-node.sh, redis]
+        workingDir: /data
+        {{- else }}
         command: [redis-server]
+        {{- end }}
         args: {{- include "kedge.redisArgs" $in | trim | nindent 8 }}
         {{- else }}
         image: {{ include "kedge.image" $ }}
@@ -81,7 +97,7 @@ spec:
         envFrom: {{- toYaml . | nindent 8 }}
         {{- end }}
         ports:
-        {{- range $name, $port := $s.ports }}
+        {{- range $name, $port := omit $s.ports "sentinel" }}
         - {name: {{ $name }}, containerPort: {{ $port }}}
         {{- end }}
         {{- include "kedge.probes" $in | nindent 8 }}
@@ -95,7 +111,7 @@ spec:
         {{- with concat $mounts $v.volumeMounts }}
         volumeMounts: {{- toYaml . | nindent 8 }}
         {{- end }}
-      {{- with include "kedge.pluginContainers" $in | trim }}
+      {{- with print (include "kedge.pluginContainers" $in) (include "kedge.sentinelContainer" $in) | trim }}
       {{- . | nindent 6 }}
       {{- end }}
       {{- with concat $volumes $v.volumes }}

@@ -11,11 +11,18 @@ metadata:
 spec:
   podSelector:
     matchLabels: {{- include "kedge.labels" $s.name | nindent 6 }}
-  {{- /* Redis calls nobody. The others call hosts that only the Applications and the settings name. */}}
+  {{- /* Redis calls only its other nodes. The others call hosts that only the Applications and the settings name. */}}
   policyTypes: [Ingress{{ if eq $key "redis" }}, Egress{{ end }}]
+  {{- if $s.nodes }}
+  egress:
+  - to:
+    - podSelector:
+        matchLabels: {{- include "kedge.labels" $s.name | nindent 10 }}
+  - ports: [{port: 53, protocol: UDP}, {port: 53, protocol: TCP}]
+  {{- end }}
   ingress:
   {{- with $s.main }}
-  - ports: [{port: {{ index $s.ports . }}}]
+  - ports: [{port: {{ index $s.ports . }}}{{ with $s.ports.sentinel }}, {port: {{ . }}}{{ end }}]
     {{- if eq $key "apiServer" }}
     {{- with $.Values.networkPolicy.apiFrom }}
     from: {{- toYaml . | nindent 4 }}

@@ -1,5 +1,6 @@
 {{- range $key, $s := include "kedge.services" . | fromJson }}
 {{- $service := $s.values.service }}
+{{- if $s.nodes }}{{ continue }}{{ end }}
 ---
 apiVersion: v1
 kind: Service

@@ -1,5 +1,5 @@
-// Command generate copies into the chart what it ships from other folders, and writes deploy/install.yaml from it.
-// It runs in the repository's root.
+// Command generate copies into the chart what it ships from other folders, and writes deploy/install.yaml and
+// install-ha.yaml from it. It runs in the repository's root.
 package main
 
 import (
@@ -7,6 +7,8 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+
+	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/kedge-cd/kedge/internal/install"
 )
@@ -17,6 +19,9 @@ func main() {
 	err := errors.Join(mirror("crds", "deploy/crds/*.yaml"), mirror("files", "deploy/monitoring/alerts.yaml", "deploy/monitoring/dashboard.json"))
 	if err == nil {
 		err = write("deploy/install.yaml", nil)
+	}
+	if err == nil {
+		err = writeFrom("deploy/install-ha.yaml", "deploy/values-ha.yaml")
 	}
 	if err != nil {
 		log.Fatal(err)
@@ -42,6 +47,14 @@ func mirror(folder string, patterns ...string) error {
 		}
 	}
 	return nil
+}
+
+func writeFrom(file, valuesFile string) error {
+	values, err := chartutil.ReadValuesFile(valuesFile)
+	if err != nil {
+		return err
+	}
+	return write(file, values)
 }
 
 func write(file string, values map[string]any) error {
