@@ -15,11 +15,8 @@ import (
 	"google.golang.org/grpc/status"
 )
 
-const (
-	// bodyTimeout keeps a request that never finishes from holding its connection.
-	bodyTimeout = 2 * time.Minute
-	lingerTime  = 5 * time.Second
-)
+// bodyTimeout keeps a request that never finishes from holding its connection.
+const bodyTimeout = 2 * time.Minute
 
 // exchange is the part of a grpc.ServerStream that grpc-web and REST share.
 type exchange struct {
@@ -28,8 +25,6 @@ type exchange struct {
 	method *method
 	ctx    context.Context
 	limit  int64
-	// unlimited is the body, for linger.
-	unlimited io.Reader
 
 	mu      sync.Mutex
 	header  metadata.MD
@@ -41,7 +36,6 @@ func (e *exchange) init(w http.ResponseWriter, r *http.Request, m *method, limit
 	if m.public() {
 		e.limit = publicLimit
 	}
-	e.unlimited = r.Body
 	r.Body = http.MaxBytesReader(w, r.Body, e.limit)
 	e.ctx = grpc.NewContextWithServerTransportStream(Incoming(r), transportStream{e})
 }
@@ -71,18 +65,6 @@ func (e *exchange) reading(read func(io.Reader) error) error {
 		_ = control.SetReadDeadline(time.Time{})
 	}
 	return err
-}
-
-// linger sends a refusal, then drops the rest of the request. To close the connection at once would reset it,
-// and a client that is still writing would never read why.
-func (e *exchange) linger() {
-	if e.r.ProtoMajor > 1 || e.r.ContentLength == 0 {
-		return
-	}
-	control := http.NewResponseController(e.w)
-	if control.SetReadDeadline(time.Now().Add(lingerTime)) == nil && control.Flush() == nil {
-		_, _ = io.Copy(io.Discard, e.unlimited)
-	}
 }
 
 func (e *exchange) flush(parts ...[]byte) error {

@@ -249,6 +249,7 @@ func (p *Port) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		p.serveGRPC(w, r)
 		return
 	}
+	r, linger := lingering(w, r)
 	p.protect(w.Header())
 	if p.Prepare != nil {
 		p.Prepare(w, r)
@@ -267,6 +268,7 @@ func (p *Port) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		http.NotFound(w, r)
 	}
+	linger()
 }
 
 func (p *Port) serveGRPC(w http.ResponseWriter, r *http.Request) {

@@ -7,6 +7,7 @@ import (
 	"crypto/x509"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -267,6 +268,27 @@ func TestREST(t *testing.T) {
 		code, got := client.HTTP(verb, path, c.body, c.headers...)
 		if exact, whole := strings.CutPrefix(c.want, "="); code != c.status || whole && got != exact || !strings.Contains(got, exact) {
 			t.Errorf("%s: %d %.300s", name, code, got)
+		}
+	}
+}
+
+// Many clients read nothing until they have sent all.
+func TestEveryRefusalReachesAClientThatIsStillSending(t *testing.T) {
+	const size = 2 * jsonLimit
+	address := start(t).Target()
+	for request, want := range map[string]int{
+		"PUT /api/v1/applications/a": http.StatusRequestEntityTooLarge,
+		"POST /api/v1/nothing":       http.StatusNotFound,
+		"POST /nothing":              http.StatusNotFound,
+	} {
+		conn := must(new(net.Dialer).DialContext(t.Context(), "tcp", address))
+		defer conn.Close()
+		if _, err := fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: cd.test\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", request, size, make([]byte, size)); err != nil {
+			t.Fatalf("%s: %v", request, err)
+		}
+		response := must(http.ReadResponse(bufio.NewReader(conn), nil))
+		if _ = response.Body.Close(); response.StatusCode != want {
+			t.Errorf("%s: %s", request, response.Status)
 		}
 	}
 }

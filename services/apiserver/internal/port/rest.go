@@ -203,7 +203,6 @@ func (s *restStream) finish(err error) {
 		s.events.finish(err)
 	} else if err != nil && !s.started {
 		WriteError(s.w, err)
-		s.linger()
 	}
 }
 

@@ -41,9 +41,7 @@ func (p *Port) serveWeb(w http.ResponseWriter, r *http.Request, path string) {
 	} else {
 		p.refuse(r, err)
 	}
-	if s.finish(err); err != nil {
-		s.linger()
-	}
+	s.finish(err)
 }
 
 func (s *webStream) RecvMsg(message any) error {

@@ -102,7 +102,7 @@ func TestTwoGroupsSeeDifferentProjectsThroughDex(t *testing.T) {
 		operator.is(sandbox.Operator.Email(), "platform-team")
 	})
 	t.Run("a large body", func(t *testing.T) {
-		if code, body := w.Client(t, "").HTTP(http.MethodPost, "/api/dex/token", strings.Repeat("a", 2<<20+1), "Expect: 100-continue"); code != http.StatusRequestEntityTooLarge {
+		if code, body := w.Client(t, "").HTTP(http.MethodPost, "/api/dex/token", strings.Repeat("a", 2<<20+1)); code != http.StatusRequestEntityTooLarge {
 			t.Errorf("got %d %.100s", code, body)
 		}
 	})
