@@ -107,7 +107,9 @@ func (w Writer) follow(ctx context.Context, r *Request) (Outcome, error) {
 			return outcome, err
 		}
 		current, fetchErr := w.Cluster.Fetch(ctx, r.Kind, r.Key)
-		if fetchErr != nil {
+		if live.Unanswered(fetchErr) {
+			return Outcome{}, fetchErr
+		} else if fetchErr != nil {
 			return Outcome{}, err
 		}
 		same := current != nil && r.Live != nil && current.ResourceVersion == r.Live.ResourceVersion

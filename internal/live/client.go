@@ -3,10 +3,15 @@ package live
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"net"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 )
@@ -68,4 +73,12 @@ func Do(ctx context.Context, request *rest.Request) (body []byte, warnings []str
 	}
 	body, err = result.Raw()
 	return body, warnings, err
+}
+
+// Unanswered reports whether a request failed for want of a working server, and not for what it asked. It may have
+// taken effect all the same.
+func Unanswered(err error) bool {
+	var network net.Error
+	return errors.As(err, &network) || errors.Is(err, io.ErrUnexpectedEOF) || utilnet.IsHTTP2ConnectionLost(err) ||
+		apierrors.IsTooManyRequests(err) || apierrors.IsServiceUnavailable(err) || apierrors.IsTimeout(err) || apierrors.IsServerTimeout(err)
 }

@@ -109,7 +109,7 @@ func (s *step) createsNamespace(name string) bool {
 func Cleared(ctx context.Context, env Env) bool {
 	state := env.State.DeepCopy()
 	env.State = state
-	s := &step{Env: env, request: state.Operation.Sync, options: state.Operation.Sync.SyncOptions}
+	s := &step{Env: env, run: &Run{}, request: state.Operation.Sync, options: state.Operation.Sync.SyncOptions}
 	s.tasks = plan(env.Result, state, map[resource.Key]int{})
 	s.loadResults()
 	failed := s.filter(func(t *task) bool { return t.failed() && t.phase != v1alpha1.PhaseSyncFail })

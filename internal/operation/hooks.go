@@ -80,8 +80,10 @@ func (s *step) claimHooks(ctx context.Context, tasks []*task) (bool, error) {
 		}
 		if t.Live != nil && (t.Live.Deleting || t.Marks().DeletedOn(resource.BeforeHookCreation) || s.spent(t)) {
 			if err := Discard(ctx, s.Writer, t.Live); err != nil {
-				t.refuse(err)
-				s.progress.Again = true
+				if ctx.Err() == nil && !s.postpone(err) {
+					t.refuse(err)
+					s.progress.Again = true
+				}
 				return false, nil
 			}
 			if err := s.findHook(ctx, t); err != nil {

@@ -28,8 +28,11 @@ func (s *step) prepareNamespace(ctx context.Context) bool {
 		return true
 	}
 	message, err := s.applyNamespace(ctx, key)
-	if ctx.Err() != nil || (message == "" && err == nil) {
-		return ctx.Err() == nil
+	if ctx.Err() != nil || s.postpone(err) {
+		return false
+	}
+	if message == "" && err == nil {
+		return true
 	}
 	result := v1alpha1.ResourceResult{
 		Version: "v1", Kind: key.Kind, Name: key.Name, SyncPhase: v1alpha1.PhasePreSync,

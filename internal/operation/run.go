@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/kedge-cd/kedge/internal/apply"
@@ -53,6 +54,8 @@ type Run struct {
 	restored   map[resource.Key]bool
 	// unservedSince is when the present wait for a kind began.
 	unservedSince time.Time
+	// unansweredSince is when the cluster stopped answering writes.
+	unansweredSince time.Time
 }
 
 // step is one look at an operation, and all that follows from it.
@@ -63,6 +66,8 @@ type step struct {
 	options  resource.Options
 	tasks    []*task
 	progress Progress
+	// unanswered is the first fault that was postponed.
+	unanswered atomic.Pointer[error]
 }
 
 // Step does all that can be done now. An error leaves the operation running, and the step can be repeated.
@@ -74,6 +79,7 @@ func (r *Run) Step(ctx context.Context, env Env) (Progress, error) {
 	s := &step{Env: env, run: r, request: request, options: request.SyncOptions, tasks: plan(env.Result, env.State, r.pruneWaves)}
 	s.loadResults()
 	err := s.advance(ctx)
+	s.noteUnanswered()
 	s.storeResults()
 	s.progress.HooksRunning = slices.ContainsFunc(s.tasks, (*task).runningHook)
 	return s.progress, err
@@ -88,7 +94,7 @@ func (s *step) advance(ctx context.Context) error {
 	if s.request.DryRun {
 		return s.rehearse(ctx)
 	}
-	if err := s.observeHooks(ctx); err != nil {
+	if err := s.observeHooks(ctx); err != nil || s.postponed() {
 		return err
 	}
 	if s.Halt {
@@ -97,7 +103,7 @@ func (s *step) advance(ctx context.Context) error {
 	}
 	tasks := s.filter(func(t *task) bool { return t.phase != v1alpha1.PhaseSyncFail })
 	if !slices.ContainsFunc(tasks, (*task).failed) {
-		if done, err := s.work(ctx, tasks); err != nil || !slices.ContainsFunc(tasks, (*task).failed) {
+		if done, err := s.work(ctx, tasks); err != nil || s.postponed() || !slices.ContainsFunc(tasks, (*task).failed) {
 			if done {
 				return s.finish(ctx, v1alpha1.OperationSucceeded, "successfully synced (all tasks run)")
 			}

@@ -40,7 +40,7 @@ func (s *step) runStage(ctx context.Context, tasks []*task) error {
 		} else if s.served(group) {
 			err = s.applyAll(ctx, group)
 		}
-		if err = errors.Join(err, ctx.Err()); err != nil || slices.ContainsFunc(group, (*task).pending) {
+		if err = errors.Join(err, ctx.Err()); err != nil || s.postponed() || slices.ContainsFunc(group, (*task).pending) {
 			return err
 		}
 		tasks = tasks[end:]
@@ -135,7 +135,7 @@ func (s *step) apply(ctx context.Context, t *task) apply.Outcome {
 		t.record(v1alpha1.ResultSynced, v1alpha1.OperationRunning, outcome.Message)
 	case errors.Is(err, apply.ErrTaken):
 		t.record(v1alpha1.ResultSynced, v1alpha1.OperationRunning, deferredPrefix+err.Error())
-	case errors.Is(err, apply.ErrDeleting), ctx.Err() != nil:
+	case errors.Is(err, apply.ErrDeleting), ctx.Err() != nil, s.postpone(err):
 	default:
 		t.refuse(err)
 	}
@@ -192,7 +192,7 @@ func (s *step) prune(ctx context.Context, tasks []*task) {
 			t.record(v1alpha1.ResultPruned, v1alpha1.OperationSucceeded, "pruned")
 		case errors.Is(err, apply.ErrTaken):
 			t.record(v1alpha1.ResultPruneSkipped, v1alpha1.OperationSucceeded, deferredPrefix+"it changed before it could be pruned")
-		case ctx.Err() == nil:
+		case ctx.Err() == nil && !s.postpone(err):
 			t.refuse(err)
 		}
 	})
