@@ -2,7 +2,7 @@
 TOOLS ?= $(CURDIR)/.tools
 export PATH := $(TOOLS):$(TOOLS)/node/bin:$(PATH)
 
-.PHONY: web bench-web test-web screenshots node help demo test test-cli build image dist lint generate
+.PHONY: web bench-web test-web screenshots node help demo test soak test-cli build image dist lint generate
 .DEFAULT_GOAL := help
 
 help: ## List the targets
@@ -34,6 +34,11 @@ screenshots: web ## Write a picture of every page to web/screenshots
 
 bench-web: web ## Time the dashboard with 10,000 Applications, and with a tree of 2,000 resources
 	cd web && npm run benchmark
+
+soak: ## Cause changes and faults for FOR=30m, from SEED=1, then check the clusters and the services
+	go run ./internal/sandbox/tools/install
+	go test -count=1 -timeout=0 -v -run='^TestSoak$$' ./services/e2e \
+		-soak=$(or $(call from-command-line,FOR),30m) -soak-seed=$(or $(call from-command-line,SEED),1)
 
 test-cli: ## Drive Kedge with the stock argocd CLI, whose path is ARGOCD
 	go test -tags=stockcli -count=1 -timeout=25m -v -run=TestStockCLI ./services/e2e -argocd="$(abspath $(ARGOCD))"

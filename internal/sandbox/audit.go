@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 const (
@@ -35,6 +36,8 @@ type Write struct {
 	DryRun                                 bool
 	// Code is the HTTP status of the reply.
 	Code int
+	// Time is when the request arrived.
+	Time time.Time
 }
 
 // Object is "resource/namespace/name", or "resource/name" outside namespaces.
@@ -59,7 +62,7 @@ func (c *Cluster) Writes() ([]Write, error) {
 		writes = append(writes, Write{
 			User: event.User.Username, Verb: event.Verb, Code: event.ResponseStatus.Code,
 			Resource: ref.Resource, Subresource: ref.Subresource, Namespace: ref.Namespace, Name: ref.Name,
-			DryRun: strings.Contains(event.RequestURI, "dryRun="),
+			DryRun: strings.Contains(event.RequestURI, "dryRun="), Time: event.Received,
 		})
 	}
 	return writes, nil
@@ -85,6 +88,7 @@ type auditEvent struct {
 	ObjectRef        struct{ Resource, Subresource, Namespace, Name string }
 	ResponseStatus   struct{ Code int }
 	Annotations      map[string]string
+	Received         time.Time `json:"requestReceivedTimestamp"`
 }
 
 func (c *Cluster) auditEvents() ([]auditEvent, error) {
