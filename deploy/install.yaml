@@ -9323,6 +9323,10 @@ spec:
         matchLabels:
           app.kubernetes.io/name: kedge-api-server
           app.kubernetes.io/part-of: kedge
+    - podSelector:
+        matchLabels:
+          app.kubernetes.io/name: kedge-application-controller
+          app.kubernetes.io/part-of: kedge
     ports:
     - port: 8086
   - from:
@@ -9731,6 +9735,21 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - pods
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  - statefulsets
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
   - secrets
   verbs:
   - get
@@ -9809,6 +9828,21 @@ metadata:
   name: kedge-appset-controller
   namespace: argocd
 rules:
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  - statefulsets
+  verbs:
+  - list
+  - watch
 - apiGroups:
   - ""
   resources:
@@ -9895,6 +9929,21 @@ metadata:
   name: kedge-application-controller
   namespace: argocd
 rules:
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  - statefulsets
+  verbs:
+  - list
+  - watch
 - apiGroups:
   - ""
   resources:
@@ -9986,6 +10035,21 @@ metadata:
   name: kedge-notifications
   namespace: argocd
 rules:
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  - statefulsets
+  verbs:
+  - list
+  - watch
 - apiGroups:
   - ""
   resources:
@@ -10530,8 +10594,6 @@ spec:
     matchLabels:
       app.kubernetes.io/name: kedge-application-controller
       app.kubernetes.io/part-of: kedge
-  strategy:
-    type: Recreate
   template:
     metadata:
       labels:

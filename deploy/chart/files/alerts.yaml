@@ -8,6 +8,12 @@ groups:
     labels: {severity: critical}
     annotations:
       summary: No application controller is ready, so nothing is synced.
+  - alert: KedgeApplicationsUnheld
+    expr: min(kedge_app_unheld) > 0
+    for: 5m
+    labels: {severity: critical}
+    annotations:
+      summary: 'No controller works on {{ $value }} Applications: Argo CD still runs, or the Leases cannot be written. The logs say which.'
   - alert: KedgeRepoServerDown
     expr: absent(kedge_ready{component="kedge-repo-server"} == 1)
     for: 5m
