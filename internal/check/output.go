@@ -7,9 +7,9 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/kedge-cd/kedge/internal/preview"
+	"github.com/kedge-cd/kedge/internal/wording"
 )
 
 // maxAppsShown bounds the names under a finding. JSON has them all.
@@ -17,13 +17,7 @@ const maxAppsShown = 5
 
 // printable keeps a repository's text from steering a terminal, or beginning a line that CI takes for a command.
 func printable(text string) string {
-	text = strings.NewReplacer("##[", "## [", "##vso[", "## vso[").Replace(text)
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			return ' '
-		}
-		return r
-	}, text)
+	return wording.OneLine(strings.NewReplacer("##[", "## [", "##vso[", "## vso[").Replace(text))
 }
 
 func counted(n int, noun string) string {

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -220,7 +219,7 @@ func (r *run) releasesIn(ctx context.Context, apps []*preview.App) (releases, er
 			}
 			images, _ := remember(r, o.Content, func() ([]string, error) { return resource.Images(o.Fields()), nil })
 			for _, image := range images {
-				name, version := splitImage(image)
+				name, version := portableImage(image)
 				key := release{component{stage, "image", name}, version}
 				all[key] = append(all[key], user{app: app, object: o})
 			}
@@ -229,14 +228,13 @@ func (r *run) releasesIn(ctx context.Context, apps []*preview.App) (releases, er
 	return all, nil
 }
 
-// splitImage leaves out the registry, since stages often pull through different ones.
-func splitImage(image string) (name, version string) {
-	name, digest, _ := strings.Cut(image, "@")
+// portableImage leaves out the registry, since stages often pull through different ones.
+func portableImage(image string) (name, version string) {
+	name, version = resource.SplitImage(image)
 	if host, rest, found := strings.Cut(name, "/"); found && (strings.ContainsAny(host, ".:") || host == "localhost") {
 		name = rest
 	}
-	name, tag, _ := strings.Cut(strings.TrimPrefix(name, "library/"), ":")
-	return name, cmp.Or(strings.Trim(tag+"@"+digest, "@"), "latest")
+	return strings.TrimPrefix(name, "library/"), strings.TrimPrefix(version, "@")
 }
 
 // usersOf gives the Applications that hold the components of promotions, in either of their two stages.

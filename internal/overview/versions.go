@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kedge-cd/kedge/internal/application"
+	"github.com/kedge-cd/kedge/internal/resource"
 	"github.com/kedge-cd/kedge/pkg/api/kedgepb"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
@@ -36,7 +37,7 @@ func (f *Fleet) Versions(filter *kedgepb.Filter) (*kedgepb.ListVersionsResponse,
 			}
 		}
 		for _, image := range r.app.Status.Summary.Images {
-			name, version := splitImage(image)
+			name, version := resource.SplitImage(image)
 			add("image", name, version)
 		}
 	}
@@ -82,17 +83,4 @@ func sourceTypes(app *v1alpha1.Application) (types []string) {
 		types = append(types, string(t))
 	}
 	return application.Revisions(string(app.Status.SourceType), types)
-}
-
-// splitImage keeps a tag and a digest together, since the digest decides and the tag tells.
-func splitImage(image string) (name, version string) {
-	name, digest, pinned := strings.Cut(image, "@")
-	// A colon before the last slash belongs to the registry's port.
-	if colon := strings.LastIndexByte(name, ':'); colon > strings.LastIndexByte(name, '/') {
-		name, version = name[:colon], name[colon+1:]
-	}
-	if pinned {
-		return name, strings.TrimPrefix(version+"@"+digest, "@")
-	}
-	return name, cmp.Or(version, "latest")
 }

@@ -3,6 +3,8 @@ package plan
 import (
 	"fmt"
 	"strings"
+
+	"github.com/kedge-cd/kedge/internal/wording"
 )
 
 // MaxComment is the size of a comment that GitHub takes, less some room for a script's own words.
@@ -83,7 +85,7 @@ func (c *comment) diffs(apps []*Application) {
 		body := app.Diff
 		var objects strings.Builder
 		for _, object := range app.Objects {
-			fmt.Fprintf(&objects, "# %s %s\n%s", object.Action, oneLine(object.title()), object.Diff)
+			fmt.Fprintf(&objects, "# %s %s\n%s", object.Action, wording.OneLine(object.title()), object.Diff)
 		}
 		if body += objects.String(); body == "" {
 			continue
@@ -119,9 +121,9 @@ func span(text string) string {
 	}
 	if run := longestRun(text); run > 0 || text == "" {
 		ticks := strings.Repeat("`", run+1)
-		return ticks + " " + oneLine(text) + " " + ticks
+		return ticks + " " + wording.OneLine(text) + " " + ticks
 	}
-	return "`" + oneLine(text) + "`"
+	return "`" + wording.OneLine(text) + "`"
 }
 
 func longestRun(text string) (longest int) {

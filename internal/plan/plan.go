@@ -11,6 +11,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/preview"
 	"github.com/kedge-cd/kedge/internal/redact"
 	"github.com/kedge-cd/kedge/internal/resource"
+	"github.com/kedge-cd/kedge/internal/wording"
 )
 
 // Action is what happens to an Application or an object in Git.
@@ -120,7 +121,7 @@ type Problem struct {
 
 // ProblemOf makes a problem fit to be shown.
 func ProblemOf(p preview.Problem) Problem {
-	return Problem{p.Kind, p.ID, p.Origin.File, p.Origin.Line, oneLine(redact.Text(p.Err.Error()))}
+	return Problem{p.Kind, p.ID, p.Origin.File, p.Origin.Line, wording.OneLine(redact.Text(p.Err.Error()))}
 }
 
 const atOnce = 8

@@ -3,9 +3,9 @@ package plan
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/kedge-cd/kedge/internal/preview"
+	"github.com/kedge-cd/kedge/internal/wording"
 )
 
 // The parameters of terminal colours.
@@ -31,20 +31,11 @@ type terminal struct {
 
 // line keeps a manifest's text from steering the terminal, or from passing for a line of its own.
 func (t *terminal) line(color, format string, args ...any) {
-	text := oneLine(fmt.Sprintf(format, args...))
+	text := wording.OneLine(fmt.Sprintf(format, args...))
 	if t.color && color != "" {
 		text = "\x1b[" + color + "m" + text + "\x1b[0m"
 	}
 	t.WriteString(text + "\n")
-}
-
-func oneLine(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			return ' '
-		}
-		return r
-	}, text)
 }
 
 func (t *terminal) heading(color, text string) {

@@ -54,7 +54,7 @@ func components(app *preview.App) map[component]map[string]bool {
 	for _, object := range app.Objects {
 		fields := object.Fields()
 		for _, image := range resource.Images(fields) {
-			name, version := splitImage(image)
+			name, version := resource.SplitImage(image)
 			add("image", name, version)
 		}
 		if parts := chartLabel.FindStringSubmatch(resource.Text(fields, "metadata", "labels", "helm.sh/chart")); parts != nil {
@@ -69,16 +69,4 @@ func components(app *preview.App) map[component]map[string]bool {
 		}
 	}
 	return all
-}
-
-func splitImage(image string) (name, version string) {
-	// A colon before the last slash is a registry's port.
-	name, digest, pinned := strings.Cut(image, "@")
-	if at := strings.LastIndex(name, ":"); at > strings.LastIndex(name, "/") {
-		name, version = name[:at], name[at+1:]
-	}
-	if pinned {
-		version += "@" + digest
-	}
-	return name, cmp.Or(version, "latest")
 }

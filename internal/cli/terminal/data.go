@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kedge-cd/kedge/internal/wording"
 	"github.com/kedge-cd/kedge/pkg/api/convert"
 )
 
@@ -44,7 +45,7 @@ func Encode(format string, value any) (string, error) {
 	// encoding/json leaves DEL and the C1 controls as they are. They can only be within strings.
 	var escaped strings.Builder
 	for _, r := range data.String() {
-		if steers(r) && r != '\n' || r == 0xfffe || r == 0xffff {
+		if wording.Steers(r) && r != '\n' || r == 0xfffe || r == 0xffff {
 			fmt.Fprintf(&escaped, `\u%04x`, r)
 		} else {
 			escaped.WriteRune(r)

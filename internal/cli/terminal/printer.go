@@ -7,10 +7,11 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"github.com/kedge-cd/kedge/internal/wording"
 )
 
 // Color is the parameter of a terminal's colour.
@@ -51,14 +52,12 @@ func Is(stream any) bool {
 // Capable reports whether a stream is a terminal that understands control sequences.
 func Capable(stream any) bool { return Is(stream) && os.Getenv("TERM") != "dumb" }
 
-func steers(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
-
 // Text spells out the characters that would steer a terminal, but for line feeds and tabs.
 func Text(text string) string {
 	var safe strings.Builder
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
 		switch {
-		case !steers(r) || r == '\n' || r == '\t':
+		case !wording.Steers(r) || r == '\n' || r == '\t':
 			// A byte that is not UTF-8 arrives, and leaves, as the replacement character.
 			safe.WriteRune(r)
 		case r < utf8.RuneSelf:

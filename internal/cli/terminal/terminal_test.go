@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/kedge-cd/kedge/internal/wording"
 )
 
 func TestNothingSteersTheTerminal(t *testing.T) {
@@ -28,7 +30,7 @@ func TestNothingSteersTheTerminal(t *testing.T) {
 		}
 		p.Printf("%s", text)
 		p.Diff("+" + text)
-		if shown := out.String(); strings.ContainsFunc(shown, func(r rune) bool { return steers(r) && r != '\n' && r != '\t' }) || shown != strings.ToValidUTF8(shown, "") {
+		if shown := out.String(); strings.ContainsFunc(shown, func(r rune) bool { return wording.Steers(r) && r != '\n' && r != '\t' }) || shown != strings.ToValidUTF8(shown, "") {
 			t.Fatalf("%q is shown as %q", text, shown)
 		}
 

@@ -17,6 +17,7 @@ import (
 
 	"github.com/kedge-cd/kedge/internal/resource"
 	"github.com/kedge-cd/kedge/internal/sandbox"
+	"github.com/kedge-cd/kedge/internal/wording"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -60,7 +61,7 @@ func (d *demo) follow(ctx context.Context) error {
 			}
 		case event := <-watcher.ResultChan():
 			for _, line := range apps.apply(event) {
-				d.say("%6.1fs  %s", time.Since(started).Seconds(), printable(line))
+				d.say("%6.1fs  %s", time.Since(started).Seconds(), wording.OneLine(line))
 				quiet.Reset(quietFor)
 			}
 			if app := apps[held.app]; release == nil && app != nil && state(app) == held.state {
@@ -88,7 +89,7 @@ func (d *demo) setFaults(ctx context.Context) string {
 	var out strings.Builder
 	for _, set := range sets.Items {
 		if resource.Text(set.Object, "status", "health", "status") == string(v1alpha1.HealthDegraded) {
-			fmt.Fprintf(&out, "  ! ApplicationSet %s: %s\n", set.GetName(), printable(resource.Text(set.Object, "status", "health", "message")))
+			fmt.Fprintf(&out, "  ! ApplicationSet %s: %s\n", set.GetName(), wording.OneLine(resource.Text(set.Object, "status", "health", "message")))
 		}
 	}
 	return out.String()

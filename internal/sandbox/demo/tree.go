@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/kedge-cd/kedge/internal/application"
+	"github.com/kedge-cd/kedge/internal/wording"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -115,7 +116,7 @@ func (t tree) String() string {
 		drawn[name] = true
 		fmt.Fprintf(&out, "  %-56s %s\n", branch+name+note(t[name]), state(t[name]))
 		for _, reason := range reasons(t[name]) {
-			fmt.Fprintf(&out, "  %s  ! %s\n", indent, printable(reason))
+			fmt.Fprintf(&out, "  %s  ! %s\n", indent, wording.OneLine(reason))
 		}
 		children := slices.DeleteFunc(slices.Clone(names), func(child string) bool { return t.parent(child) != name || drawn[child] })
 		for i, child := range children {
@@ -135,14 +136,4 @@ func (t tree) String() string {
 		}
 	}
 	return out.String()
-}
-
-// printable keeps a message on one line, and its control characters away from the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if strconv.IsPrint(r) {
-			return r
-		}
-		return ' '
-	}, text)
 }
