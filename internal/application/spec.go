@@ -32,13 +32,15 @@ const (
 	RollbackHoldAnnotation = "kedge.dev/rollback-hold"
 	PruneGuardAnnotation   = "kedge.dev/prune-guard"
 	LastScheduleAnnotation = "kedge.dev/last-schedule"
+	// RetargetedAnnotation is there from a change of destination until a sync of it starts.
+	RetargetedAnnotation = "kedge.dev/retargeted"
 )
 
 // SetApprovalAnnotation names, on an ApplicationSet, the list of deletions that someone has approved.
 const SetApprovalAnnotation = "kedge.dev/approve-deletion"
 
 // StateAnnotations lists those.
-var StateAnnotations = []string{HealthySpecAnnotation, WaveStartedAnnotation, RollbackHoldAnnotation, PruneGuardAnnotation, LastScheduleAnnotation}
+var StateAnnotations = []string{HealthySpecAnnotation, WaveStartedAnnotation, RollbackHoldAnnotation, PruneGuardAnnotation, LastScheduleAnnotation, RetargetedAnnotation}
 
 // Conditions that Kedge adds. Argo CD's clients take the severity from a name's ending.
 const (

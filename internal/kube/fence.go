@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/transport"
 )
 
 // Fence is asked before a write is sent, with the request's context. It may wait. An error keeps the write back.
@@ -14,7 +15,8 @@ type Fence func(context.Context) error
 // runs go by it.
 func Fenced(config *rest.Config, fence Fence) *rest.Config {
 	config = rest.CopyConfig(config)
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return fenced{next: next, fence: fence} })
+	// Innermost, so that a slow sign-in to a cloud comes before the check.
+	config.WrapTransport = transport.Wrappers(func(next http.RoundTripper) http.RoundTripper { return fenced{next: next, fence: fence} }, config.WrapTransport)
 	return config
 }
 

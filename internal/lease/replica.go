@@ -66,8 +66,8 @@ type View struct {
 	table share.Table
 }
 
-// Assigned reports whether any replica holds a unit.
-func (v *View) Assigned(unit share.Unit) bool { return v.table.Holder(unit) != "" }
+// Unheld counts the Applications that no replica holds.
+func (v *View) Unheld(loads share.Loads) int { return v.table.Unheld(loads) }
 
 type task struct {
 	unit      share.Unit
@@ -129,6 +129,15 @@ func (r *Replica) Fence(ctx context.Context) error {
 		t.interrupt()
 	}
 	return fmt.Errorf("this replica holds no Lease, so it writes nothing: %w", err)
+}
+
+// interrupt ends the running tasks, and with them their requests that are still on their way.
+func (r *Replica) interrupt() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for t := range r.running {
+		t.interrupt()
+	}
 }
 
 // publish puts a view in force, and returns once no task runs outside of it. Those get grace to end by themselves.

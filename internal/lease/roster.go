@@ -24,6 +24,7 @@ const (
 
 	addressAnnotation = "kedge.dev/address"
 	placeAnnotation   = "kedge.dev/place"
+	readyAnnotation   = "kedge.dev/ready"
 	tableAnnotation   = "kedge.dev/shares"
 	tableFormat       = 1
 )
@@ -50,6 +51,7 @@ type Roster struct {
 type member struct {
 	address, place, version string
 	duration                time.Duration
+	ready                   bool
 	// renewed is when this process first saw that version. No two clocks are ever compared.
 	renewed time.Time
 }
@@ -95,7 +97,7 @@ func (r *Roster) put(item *live.Item, last *Roster) {
 	}
 	m := member{
 		address: item.Annotations[addressAnnotation], place: item.Annotations[placeAnnotation], version: item.ResourceVersion,
-		duration: time.Duration(*lease.Spec.LeaseDurationSeconds) * time.Second, renewed: time.Now(),
+		duration: time.Duration(*lease.Spec.LeaseDurationSeconds) * time.Second, renewed: time.Now(), ready: item.Annotations[readyAnnotation] != "",
 	}
 	if old := last.members[item.Name]; old.version == m.version {
 		m = old

@@ -72,6 +72,7 @@ type term struct {
 	name   string
 	report func(error)
 
+	announced bool
 	// offer is a change of the table that is not yet decided. Its write may have been applied even if it failed.
 	offer *offer
 	// shedAt and shedAmong say when it last gave work away. Replicas that count differently must not do so in a loop.
@@ -106,6 +107,10 @@ func (t *term) create(ctx context.Context) error {
 
 // renew returns when ctx ends, or the Lease has gone.
 func (t *term) renew(ctx context.Context) {
+	// A write that hangs in a dial must not land after others have taken over.
+	lastMoment := t.options.Duration * 7 / 8
+	expiry := time.AfterFunc(lastMoment, t.interrupt)
+	defer expiry.Stop()
 	for pause := t.pace(); ; {
 		select {
 		case <-ctx.Done():
@@ -123,6 +128,7 @@ func (t *term) renew(ctx context.Context) {
 		}
 		if pause = t.pace() / 4; err == nil {
 			t.tenure.extend(sent, t.options.Duration)
+			expiry.Reset(lastMoment - time.Since(sent))
 			pause = t.pace()
 		}
 		if ctx.Err() == nil {
@@ -191,20 +197,35 @@ func (t *term) step(ctx context.Context, roster *Roster) error {
 	if t.offer != nil {
 		view.Held, view.Steady = view.Held.Common(t.offer.table[t.name]), false
 	}
-	t.publish(view, t.pace()/2)
+	t.publish(view, t.options.Duration/2)
 
 	ctx, cancel := context.WithTimeout(ctx, 2*t.pace())
 	defer cancel()
-	return errors.Join(t.write(ctx), t.evict(ctx, roster))
+	return errors.Join(t.write(ctx), t.announce(ctx), t.evict(ctx, roster))
+}
+
+// announce tells the others once this replica can work. One that cannot list the Applications is given none.
+func (t *term) announce(ctx context.Context) error {
+	if t.announced || t.work.Loads() == nil {
+		return nil
+	}
+	_, err := t.options.Leases.Patch(ctx, t.name, types.MergePatchType,
+		fmt.Appendf(nil, `{"metadata":{"annotations":{%q:"true"}}}`, readyAnnotation), metav1.PatchOptions{})
+	t.announced = err == nil
+	return err
 }
 
 // decide returns nil if the table can stay. Work that nobody holds comes first, since no task must end for it.
 func (t *term) decide(roster *Roster, replicas []string) *offer {
-	fleet := share.Fleet{Replicas: replicas, Loads: t.work.Loads(), SplitAbove: t.options.SplitAbove}
+	loads := t.work.Loads()
 	// A predecessor is about to be evicted, and must be given nothing.
-	if fleet.Loads == nil || slices.ContainsFunc(replicas, func(name string) bool { return t.predecessors[name] }) {
+	if loads == nil || slices.ContainsFunc(replicas, func(name string) bool { return t.predecessors[name] }) {
 		return nil
 	}
+	replicas = slices.DeleteFunc(slices.Clone(replicas), func(name string) bool {
+		return name != t.name && !roster.members[name].ready && roster.table[name] == nil
+	})
+	fleet := share.Fleet{Replicas: replicas, Loads: loads, SplitAbove: t.options.SplitAbove}
 	next := fleet.Adopt(roster.table)
 	// An offer that lost a race is made again at once, or its work would be taken up and dropped in between.
 	lostRace := t.offer != nil && !t.offer.table.Equal(roster.table)

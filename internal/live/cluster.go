@@ -220,7 +220,7 @@ func (c *Cluster) Fetch(ctx context.Context, kind Kind, key resource.Key) (*Obje
 		return nil, nil
 	}
 	if err != nil {
-		return nil, fmt.Errorf("read %s: %s", key, steady(err))
+		return nil, fmt.Errorf("read %s: %w", key, steadyError{err})
 	}
 	return c.Saw(kind, body)
 }

@@ -292,3 +292,9 @@ func steady(err error) string {
 	}
 	return localAddress.ReplaceAllString(err.Error(), "")
 }
+
+// steadyError reads as steady, and keeps its cause.
+type steadyError struct{ cause error }
+
+func (e steadyError) Error() string { return steady(e.cause) }
+func (e steadyError) Unwrap() error { return e.cause }

@@ -44,6 +44,8 @@ type Progress struct {
 	Again bool
 	// Until, if set, is when to take another step even if nothing has changed.
 	Until time.Time
+	// Stalled is true if the next task is due, and waits only for a cluster or for other Applications to answer.
+	Stalled bool
 	// HooksRunning is true while a hook has started and not ended.
 	HooksRunning bool
 }

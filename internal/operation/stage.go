@@ -183,7 +183,7 @@ func (s *step) prune(ctx context.Context, tasks []*task) {
 		doomed[i] = t.Live
 	}
 	if s.Contested(doomed) {
-		s.State.Message = "waiting to see whether another Application takes over what would be pruned"
+		s.State.Message, s.progress.Stalled = "waiting to see whether another Application takes over what would be pruned", true
 		return
 	}
 	each(tasks, func(t *task) {

@@ -36,5 +36,5 @@ func (s *step) noteUnanswered() {
 		s.run.unansweredSince = time.Now()
 	}
 	s.State.Message = "waiting to go on: " + (*s.unanswered.Load()).Error()
-	s.progress = Progress{Until: time.Now().Add(unansweredPause)}
+	s.progress = Progress{Until: time.Now().Add(unansweredPause), Stalled: true}
 }

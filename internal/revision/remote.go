@@ -49,6 +49,8 @@ type remote struct {
 	// These are the lookups that a webhook, another remote's move and the clock are waiting for.
 	pushed, nudged, polled int
 	polls                  int
+	// lastMove is the tracker's count of moves at the last of this remote's.
+	lastMove int
 	// cause is the first webhook since the last lookup began.
 	cause Move
 
@@ -219,6 +221,10 @@ func (r *remote) move(f finding) map[*follower]bool {
 	h.revision, h.problem, h.warning = to.GetRevision(), to.GetError(), to.GetWarning()
 	if !moved && !noted {
 		return nil
+	}
+	if moved {
+		r.tracker.moves++
+		r.lastMove = r.tracker.moves
 	}
 	if moved && f.from != "" {
 		for _, other := range r.tracker.remotes {

@@ -6,6 +6,7 @@ package revision
 import (
 	"context"
 	"crypto/sha256"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/kedge-cd/kedge/internal/push"
 	"github.com/kedge-cd/kedge/internal/rpc/repov1"
+	"github.com/kedge-cd/kedge/internal/source"
 )
 
 // Wake is told, after each lookup, which Applications need a new render or have waited for the lookup, and
@@ -31,6 +33,8 @@ type Tracker struct {
 	// remotes are by address and credentials, so that one project's failing Secret does not touch another's.
 	remotes        map[[sha256.Size]byte]*remote
 	period, jitter time.Duration
+	// moves counts those of all remotes.
+	moves int
 }
 
 // NewTracker does not poll until SetPolling is called.
@@ -70,23 +74,42 @@ func (t *Tracker) Pushed(event push.Event) {
 }
 
 // Look looks at the repositories that have one of the given push keys, and returns when those who read what has
-// changed have been woken, or ctx has ended.
-func (t *Tracker) Look(ctx context.Context, keys []string) {
-	var lookups []chan struct{}
+// changed have been woken. It is an error if one cannot be read, unless that has been so for longer than patience.
+func (t *Tracker) Look(ctx context.Context, keys []string, patience time.Duration) error {
+	lookups := map[*remote]chan struct{}{}
 	t.mu.Lock()
 	for _, r := range t.remotes {
-		if slices.Contains(keys, r.pushKey) {
+		if slices.Contains(keys, r.pushKey) && (r.fault == nil || time.Since(r.failingSince) < patience) {
 			r.ask()
-			lookups = append(lookups, r.told)
+			lookups[r] = r.told
 		}
 	}
 	t.mu.Unlock()
-	for _, told := range lookups {
+	for r, told := range lookups {
 		select {
 		case <-ctx.Done():
 		case <-told:
 		}
+		t.mu.Lock()
+		failed := r.fault != nil && !Terminal(r.fault)
+		t.mu.Unlock()
+		if failed || ctx.Err() != nil {
+			return fmt.Errorf("the repository %s cannot be read", source.RedactURL(r.repository.GetUrl()))
+		}
 	}
+	return nil
+}
+
+// Position changes whenever a followed revision of one of the repositories moves.
+func (t *Tracker) Position(keys []string) (position int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, r := range t.remotes {
+		if slices.Contains(keys, r.pushKey) {
+			position = max(position, r.lastMove)
+		}
+	}
+	return position
 }
 
 // LookAll looks at every repository, for when pushes may have been missed.

@@ -84,11 +84,7 @@ func (p *plan) heaviestFirst(holding Holding) []string {
 func (f Fleet) Adopt(from Table) Table {
 	p, free := f.plan(from), Holding{}
 	for cluster := range f.Loads {
-		unheld := whole
-		for _, holding := range p.table {
-			unheld &^= holding[cluster]
-		}
-		if unheld != 0 {
+		if unheld := p.table.free(cluster); unheld != 0 {
 			free[cluster] = unheld
 		}
 	}
@@ -107,7 +103,8 @@ func (f Fleet) Adopt(from Table) Table {
 	to := p.lightest()
 	for _, cluster := range large {
 		for slice := Slices(1); slice != 0; slice <<= 1 {
-			if p.excess(to) >= 0 {
+			// Filled above its share, it would have to hand on what it has.
+			if p.excess(to)+float64(f.Loads.of(cluster, free[cluster]&slice))/2 >= 0 {
 				to = p.lightest()
 			}
 			if free[cluster]&slice != 0 {
@@ -157,14 +154,15 @@ func (p *plan) handOver(from, to string) bool {
 	}
 	trySlice := func(cluster string) bool {
 		for slice := Slices(1); slice != 0 && p.splits(cluster); slice <<= 1 {
-			if try(cluster, holding[cluster]&slice, float64(gap)) {
+			// One that would leave it further below its share than it is above would only cause another move.
+			if try(cluster, holding[cluster]&slice, 2*p.excess(from)) {
 				return true
 			}
 		}
 		return false
 	}
 	// Best is all that it holds of a cluster, which it can then stop watching. Next is a slice of a cluster that the
-	// other watches already, then any slice, and last the least of what is too much.
+	// other watches already, then any slice, and last, if it is overloaded, the least of what is too much.
 	wanted := min(p.excess(from), -p.excess(to)) + tolerance*p.fair/2
 	if slices.ContainsFunc(clusters, func(cluster string) bool { return try(cluster, holding[cluster], wanted) }) ||
 		slices.ContainsFunc(clusters, func(cluster string) bool { return p.table[to][cluster] != 0 && trySlice(cluster) }) ||
@@ -172,5 +170,6 @@ func (p *plan) handOver(from, to string) bool {
 		return true
 	}
 	slices.Reverse(clusters)
-	return slices.ContainsFunc(clusters, func(cluster string) bool { return try(cluster, holding[cluster], float64(gap)) })
+	return p.excess(from) > tolerance*p.fair &&
+		slices.ContainsFunc(clusters, func(cluster string) bool { return try(cluster, holding[cluster], float64(gap)) })
 }

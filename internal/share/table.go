@@ -122,3 +122,20 @@ func (l Loads) of(cluster string, slices Slices) (sum int) {
 	}
 	return sum
 }
+
+// free is the part of a cluster that nobody holds.
+func (t Table) free(cluster string) Slices {
+	part := whole
+	for _, holding := range t {
+		part &^= holding[cluster]
+	}
+	return part
+}
+
+// Unheld counts the Applications that nobody holds.
+func (t Table) Unheld(loads Loads) (sum int) {
+	for cluster := range loads {
+		sum += loads.of(cluster, t.free(cluster))
+	}
+	return sum
+}

@@ -36,7 +36,7 @@ func testSetsWithoutRedis(t *testing.T, cluster *sandbox.Cluster, namespace stri
 	asked := func() string {
 		var names []string
 		for _, set := range must(sets.List(t.Context(), metav1.ListOptions{})).Items {
-			if set.GetAnnotations()[setRefreshAnnotation] == "true" {
+			if set.GetAnnotations()["argocd.argoproj.io/application-set-refresh"] == "true" {
 				names = append(names, set.GetName())
 			}
 		}

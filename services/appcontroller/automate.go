@@ -30,7 +30,8 @@ func (p *pass) automate(ctx context.Context) (bool, error) {
 			return false, err
 		}
 		if p.head.InSync() {
-			p.mem.synced, p.mem.retargeted = p.mem.head, false
+			p.mem.synced = p.mem.head
+			p.annotate(application.RetargetedAnnotation, "")
 		}
 	}
 	automation, slot := application.AutomationOf(p.app), p.dueSlot()
@@ -67,6 +68,8 @@ func (p *pass) automate(ctx context.Context) (bool, error) {
 	}
 	return p.heal(ctx, p.head, p.mem.head)
 }
+
+func (p *pass) retargeted() bool { return p.app.Annotations[application.RetargetedAnnotation] != "" }
 
 // hookRefused reports whether an automatic sync failed because the cluster would not take a hook. That sync is
 // unfinished even if the Application is Synced.
@@ -105,7 +108,7 @@ func (p *pass) lastAttempt() (last *v1alpha1.OperationState, known bool) {
 			}}
 		}
 	}
-	if last == nil || last.SyncResult == nil || p.mem.retargeted || p.namespaceMetadataChanged() {
+	if last == nil || last.SyncResult == nil || p.retargeted() || p.namespaceMetadataChanged() {
 		return nil, true
 	}
 	if last.Phase != v1alpha1.OperationSucceeded && last.Operation.InitiatedBy.Automated && last.Operation.Sync != nil &&
@@ -175,12 +178,12 @@ func (p *pass) automaticOperation(r *render, only []v1alpha1.SyncOperationResour
 
 // start records an automatic operation, on condition that the Application is as it was judged, before it runs.
 func (p *pass) start(ctx context.Context, op *v1alpha1.Operation, r *render) (bool, error) {
-	before := *p.mem
+	synced := p.mem.synced
 	p.begin(op)
 	p.fix(p.state(), r)
 	p.mem.attempt.render = r
 	if err := p.save(ctx); err != nil {
-		p.mem.attempt, p.mem.retargeted, p.mem.synced = nil, before.retargeted, before.synced
+		p.mem.attempt, p.mem.synced = nil, synced
 		return false, err
 	}
 	return true, nil
@@ -192,7 +195,7 @@ func (p *pass) superseded(state *v1alpha1.OperationState) bool {
 		!application.AutomationOf(p.app).Enabled || p.checkHold() {
 		return false
 	}
-	differs := p.mem.retargeted || !slices.Equal(state.Operation.Sync.SyncOptions, application.SyncOptions(p.app))
+	differs := p.retargeted() || !slices.Equal(state.Operation.Sync.SyncOptions, application.SyncOptions(p.app))
 	if !differs {
 		differs, _ = p.differsFromHead(state.SyncResult, p.mem.attempt.render)
 	}

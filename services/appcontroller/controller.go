@@ -48,6 +48,8 @@ type controller struct {
 	destinations *destinations
 	revisions    *revision.Tracker
 	fleet        *fleet
+	lapses       lapses
+	siblings     siblings
 	waves        waves
 	passes       *queue.Queue[string]
 	calls        *queue.Queue[*call]
@@ -253,6 +255,7 @@ func (c *controller) reconcile(ctx context.Context, key string) {
 	err := p.catchUp(ctx)
 	if err == nil {
 		err = p.run(c.report.meter.charging(ctx, key, p.app))
+		p.noteLapse(err)
 		c.fleet.settle(key, mark, p.standing())
 		c.audiences.show(key, func() *view { return p.view(ctx) })
 	}
@@ -289,6 +292,7 @@ func (c *controller) forget(key string) {
 		mem.subscription.Close()
 		c.report.forget(key, mem)
 		c.destinations.release(key, mem.destination)
+		c.lapses.Delete(key)
 		c.memories.Delete(key)
 	}
 }

@@ -187,7 +187,7 @@ func (p *pass) healWhileWaiting(ctx context.Context) (bool, error) {
 // healToSynced heals drift to what was last synced, when the head is out of reach or must not be deployed yet.
 func (p *pass) healToSynced(ctx context.Context) (bool, error) {
 	automation, last, m := application.AutomationOf(p.app), p.app.Status.OperationState, p.mem
-	if !automation.Enabled || !automation.SelfHeal || m.retargeted || p.policy.filter.Err() != nil {
+	if !automation.Enabled || !automation.SelfHeal || p.retargeted() || p.policy.filter.Err() != nil {
 		return false, nil
 	}
 	r := p.syncedRender()

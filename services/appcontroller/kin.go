@@ -110,8 +110,21 @@ func (p *pass) contested(doomed []*live.Object) bool {
 	}
 	p.fleet.awaitLookup(p.key)
 	// The checks go in the order in which news travels, so that none slips between two of them.
-	unsettled := slices.ContainsFunc(repositories, p.revisions.Behind) || p.fleet.awaitAny(p.key, p.mayContest(repositories, parent))
-	if (unsettled && p.waitForPeers()) || p.contestedElsewhere(shares, doomed, repositories, parent) {
+	// Its own next commit may want the object back, too.
+	unsettled := p.pending || slices.ContainsFunc(repositories, p.revisions.Behind) || p.fleet.awaitAny(p.key, p.mayContest(repositories, parent))
+	if unsettled && p.waitForPeers() {
+		return true
+	}
+	except := p.key
+	if op := p.app.Operation; op != nil && op.InitiatedBy.Automated && p.unrendered {
+		except = ""
+	}
+	if fault := p.lapsed(except, p.cluster.Server, repositories, parent); fault != nil {
+		p.holdFor(fault)
+		p.wakeAt(time.Now().Add(inquiryPause))
+		return true
+	}
+	if p.contestedElsewhere(shares, doomed, repositories, parent) {
 		return true
 	}
 	if slices.ContainsFunc(doomed, func(object *live.Object) bool { return !object.Deleting && p.Heir(object) != "" }) {
@@ -119,6 +132,10 @@ func (p *pass) contested(doomed []*live.Object) bool {
 		return true
 	}
 	return false
+}
+
+func (p *pass) holdFor(fault error) {
+	p.note(application.ConditionPruneHeld, "nothing is deleted while "+fault.Error()+": the object may be wanted elsewhere")
 }
 
 // mayContest picks the unsettled Applications that a deletion waits for, given the deleter's repositories and parent.

@@ -41,9 +41,7 @@ type memory struct {
 	comparer      *compare.Comparer
 	comparerBasis comparerBasis
 
-	attempt *attempt
-	// retargeted is true from a change of destination until a sync of it starts.
-	retargeted    bool
+	attempt       *attempt
 	peerWaitSince time.Time
 	// peerTable is the table of shares under which that wait began.
 	peerTable string

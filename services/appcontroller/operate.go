@@ -126,6 +126,7 @@ func (p *pass) operate(ctx context.Context) (bool, error) {
 	case superseded && !progress.HooksRunning:
 		return p.replace(ctx)
 	}
+	p.stalled = progress.Stalled
 	p.wakeAt(progress.Until)
 	return progress.Again, nil
 }
@@ -178,7 +179,7 @@ func (p *pass) step(ctx context.Context, state *v1alpha1.OperationState, halt bo
 	case err != nil && started && p.invalid == nil:
 		// Failing would run the hooks again, for a fault that is none of theirs.
 		state.Message = "waiting to go on: " + err.Error()
-		return operation.Progress{Until: time.Now().Add(10 * time.Second), HooksRunning: hooksRunning(state)}, nil
+		return operation.Progress{Until: time.Now().Add(10 * time.Second), Stalled: true, HooksRunning: hooksRunning(state)}, nil
 	case err != nil:
 		state.Phase, state.Message = v1alpha1.OperationError, err.Error()
 		return operation.Progress{}, nil

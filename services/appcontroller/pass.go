@@ -45,6 +45,10 @@ type pass struct {
 	head    *compare.Result
 	fault   error
 	pending bool
+	// unrendered is true if that fault may pass, and has kept it from rendering.
+	unrendered bool
+	// stalled is true if the operation could not take a step that is due.
+	stalled bool
 
 	conditions []v1alpha1.ApplicationCondition
 	// next is when another pass is due even if nothing happens.
@@ -185,7 +189,7 @@ func (p *pass) writer() (apply.Writer, error) {
 
 // observe compares the spec's head with the cluster, and puts the outcome in the status.
 func (p *pass) observe(ctx context.Context) {
-	p.head, p.fault, p.pending = nil, p.invalid, false
+	p.head, p.fault, p.pending, p.unrendered = nil, p.invalid, false, false
 	if p.fault == nil {
 		p.head, p.fault = p.compareHead(ctx)
 	}
@@ -200,12 +204,13 @@ func (p *pass) compareHead(ctx context.Context) (*compare.Result, error) {
 	if err := p.policy.filter.Err(); err != nil {
 		return nil, err
 	}
+	var r *render
 	catalog, err := p.mem.destination.Catalog()
-	if err != nil {
-		return nil, err
+	if err == nil {
+		r, err = p.headRender(catalog)
 	}
-	r, err := p.headRender(catalog)
 	if err != nil {
+		p.unrendered = !revision.Terminal(err)
 		return nil, err
 	}
 	result, err := p.compare(ctx, r)

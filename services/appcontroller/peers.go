@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/lease"
@@ -23,20 +24,33 @@ import (
 // written. Only its replica knows, so the others ask, before they delete and before they trust a dependency.
 
 const (
-	// inquiryLane keeps these calls from holding up those to a repository.
+	// inquiryLane keeps these calls from holding up those to a repository, and those about another.
 	inquiryLane = "replicas"
 	// inquiryPause follows an answer that settled nothing.
 	inquiryPause = 500 * time.Millisecond
+	// answerTime is what a replica gets on top of the asker's patience.
+	answerTime = 25 * time.Second
 )
 
 var errMoving = status.Error(codes.Aborted, "Applications are moving between replicas")
 
-// inquiry is a question to all other replicas.
+// question goes to all other replicas.
+type question struct {
+	*controllerv1.SettleRequest
+	// set, if it has a name, has generated the Application that is about to delete.
+	set types.NamespacedName
+	// until is when the asker stops waiting for those who are still at work.
+	until time.Time
+}
+
+// inquiry is the state of a question.
 type inquiry struct {
 	job *job[answer]
 	// fault is why the last one got no answer.
 	fault   error
 	retryAt time.Time
+	// repeats counts the answers in a row that settled nothing.
+	repeats int
 }
 
 // answer is what they said. This replica's store holds every status that they had written by then.
@@ -47,16 +61,18 @@ type answer struct {
 	// asked is when, and edits is the controller's count then.
 	asked time.Time
 	edits int64
+	// overtaken is true if a commit arrived meanwhile, so that not all spoke of the same one.
+	overtaken bool
 }
 
 // inquire returns false until there is an answer to the question that key names. A pass follows.
-func (p *pass) inquire(q *inquiry, shares *lease.View, key string, request *controllerv1.SettleRequest) (answer, bool) {
+func (p *pass) inquire(q *inquiry, shares *lease.View, key string, request question) (answer, bool) {
 	if time.Now().Before(q.retryAt) {
 		p.wakeAt(q.retryAt)
 		return answer{}, false
 	}
 	c := p.controller
-	a, done := await(p, &q.job, fmt.Sprint(shares.Version, shares.Steady, key), inquiryLane, queue.Change, func(ctx context.Context) answer {
+	a, done := await(p, &q.job, fmt.Sprint(shares.Version, shares.Steady, key), fmt.Sprint(inquiryLane, request.GetRepositories()), queue.Change, func(ctx context.Context) answer {
 		return c.ask(ctx, shares, request)
 	})
 	if !done {
@@ -66,30 +82,36 @@ func (p *pass) inquire(q *inquiry, shares *lease.View, key string, request *cont
 		q.fault = a.err
 	}
 	if a.err != nil {
-		p.askAgain(q, inquiryPause)
+		p.askAgain(q)
 	}
 	return a, a.err == nil
 }
 
-func (p *pass) askAgain(q *inquiry, pause time.Duration) {
-	q.job, q.retryAt = nil, time.Now().Add(pause)
+// askAgain backs off, since each question costs every replica a lookup.
+func (p *pass) askAgain(q *inquiry) {
+	q.repeats++
+	q.job, q.retryAt = nil, time.Now().Add(queue.Backoff(q.repeats/3, inquiryPause, 8*time.Second))
 	p.wakeAt(q.retryAt)
 }
 
 // ask runs outside any pass.
-func (c *controller) ask(ctx context.Context, shares *lease.View, request *controllerv1.SettleRequest) answer {
-	ctx, cancel := context.WithTimeout(ctx, peerWait+10*time.Second)
+func (c *controller) ask(ctx context.Context, shares *lease.View, q question) answer {
+	if now := time.Now(); q.until.Before(now) {
+		q.until = now
+	}
+	ctx, cancel := context.WithDeadline(ctx, q.until.Add(answerTime))
 	defer cancel()
-	a := answer{settled: true, asked: time.Now(), edits: c.edits.Load()}
-	request.Table, request.ResourceVersion = shares.Version, c.apps.Newest()
+	a, position := answer{settled: true, asked: time.Now(), edits: c.edits.Load()}, c.revisions.Position(q.GetRepositories())
 	if !shares.Steady || c.unheld(shares) > 0 {
 		return answer{err: errMoving}
 	}
-	group, calls := errgroup.WithContext(ctx)
-	if len(request.GetApplications()) > 0 {
-		// A dependency may also be ahead, on a commit that this replica has not polled for yet.
-		group.Go(func() error { c.revisions.Look(calls, request.GetRepositories()); return nil })
+	if err := c.awaitSiblings(ctx, q, position); err != nil {
+		return answer{err: err}
 	}
+	request := q.SettleRequest
+	request.Table, request.ResourceVersion = shares.Version, c.apps.Newest()
+	group, calls := errgroup.WithContext(ctx)
+	group.Go(func() error { return c.apps.Reach(calls, request.GetResourceVersion()) })
 	responses := make([]*controllerv1.SettleResponse, len(shares.Peers))
 	for i, address := range shares.Peers {
 		group.Go(func() error {
@@ -100,13 +122,20 @@ func (c *controller) ask(ctx context.Context, shares *lease.View, request *contr
 			if err == nil {
 				err = c.apps.Reach(calls, responses[i].GetResourceVersion())
 			}
-			if err != nil && status.Code(err) != codes.Aborted {
-				return fmt.Errorf("the controller's replica at %s does not answer", address)
+			switch status.Code(err) {
+			case codes.OK, codes.Aborted:
+				return err
+			case codes.FailedPrecondition:
+				return errors.New(status.Convert(err).Message())
 			}
-			return err
+			return fmt.Errorf("the controller's replica at %s does not answer", address)
 		})
 	}
-	a.err = group.Wait()
+	// The others may be ahead, on a commit that this replica has not heard of.
+	if a.err = group.Wait(); a.err == nil {
+		a.err = c.revisions.Look(ctx, request.GetRepositories(), lapseLimit)
+	}
+	a.overtaken = position != c.revisions.Position(request.GetRepositories())
 	for _, response := range responses {
 		a.settled, a.claims = a.settled && response.GetSettled(), append(a.claims, response.GetClaims()...)
 	}
@@ -115,7 +144,7 @@ func (c *controller) ask(ctx context.Context, shares *lease.View, request *contr
 
 func (s *service) Settle(ctx context.Context, request *controllerv1.SettleRequest) (*controllerv1.SettleResponse, error) {
 	c := s.controller
-	ctx, cancel := context.WithTimeout(ctx, peerWait)
+	ctx, cancel := context.WithTimeout(ctx, peerWait+answerTime)
 	defer cancel()
 	go func() {
 		select {
@@ -134,7 +163,9 @@ func (s *service) Settle(ctx context.Context, request *controllerv1.SettleReques
 	if err := c.apps.Reach(ctx, request.GetResourceVersion()); err != nil {
 		return nil, status.FromContextError(err).Err()
 	}
-	c.revisions.Look(ctx, request.GetRepositories())
+	if err := c.revisions.Look(ctx, request.GetRepositories(), lapseLimit); err != nil {
+		return nil, status.Error(codes.FailedPrecondition, err.Error())
+	}
 	matters := c.mayContest(request.GetRepositories(), request.GetParent())
 	if apps := request.GetApplications(); len(apps) > 0 {
 		matters = func(key string, _ standing) bool { return slices.Contains(apps, key) }
@@ -143,7 +174,14 @@ func (s *service) Settle(ctx context.Context, request *controllerv1.SettleReques
 			c.wake(key, queue.Change)
 		}
 	}
-	response := &controllerv1.SettleResponse{Settled: c.fleet.quiet(ctx, matters), ResourceVersion: c.apps.Newest()}
+	// The asker's deadline says how much patience it has left.
+	deadline, _ := ctx.Deadline()
+	patience, stop := context.WithDeadline(ctx, deadline.Add(-answerTime))
+	defer stop()
+	response := &controllerv1.SettleResponse{Settled: c.fleet.quiet(patience, matters), ResourceVersion: c.apps.Newest()}
+	if fault := c.lapsed("", request.GetServer(), request.GetRepositories(), request.GetParent()); fault != nil {
+		return nil, status.Error(codes.FailedPrecondition, fault.Error())
+	}
 	for i, key := range request.GetObjects() {
 		object := resource.Key{Group: key.GetGroup(), Kind: key.GetKind(), Namespace: key.GetNamespace(), Name: key.GetName()}
 		for _, app := range c.destinations.wanters(request.GetServer(), object) {
@@ -156,11 +194,11 @@ func (s *service) Settle(ctx context.Context, request *controllerv1.SettleReques
 	return response, nil
 }
 
-// contestedElsewhere is contested for the Applications of other replicas. A replica that does not answer is waited
-// for without limit: if it is dead, its Lease runs out.
+// contestedElsewhere is contested for the Applications of other replicas, and those that a set has yet to make. A
+// replica that does not answer is waited for without limit: if it is dead, its Lease runs out.
 func (p *pass) contestedElsewhere(shares *lease.View, doomed []*live.Object, repositories []string, parent string) bool {
 	q := &p.mem.beforeDeleting
-	if shares.Steady && len(shares.Peers) == 0 {
+	if shares.Steady && len(shares.Peers) == 0 && application.SetOf(p.app) == "" {
 		*q = inquiry{}
 		return false
 	}
@@ -175,7 +213,9 @@ func (p *pass) contestedElsewhere(shares *lease.View, doomed []*live.Object, rep
 		return !object.Deleting && slices.ContainsFunc(p.wantedElsewhere[object.Key], func(app string) bool { return p.inherits(app, object) })
 	})
 	if claimed {
-		p.askAgain(q, inquiryPause)
+		p.askAgain(q)
+	} else {
+		q.repeats = 0
 	}
 	return claimed
 }
@@ -191,15 +231,18 @@ func (p *pass) askWhoWants(shares *lease.View, doomed []*live.Object, request *c
 		request.Objects = append(request.Objects, &controllerv1.Key{Group: key.Group, Kind: key.Kind, Namespace: key.Namespace, Name: key.Name})
 	}
 	patient := p.waitForPeers()
-	a, answered := p.inquire(q, shares, application.Digest(keys, p.heads.Revisions), request)
+	a, answered := p.inquire(q, shares, application.Digest(keys, p.heads.Revisions), question{
+		SettleRequest: request, set: types.NamespacedName{Namespace: p.app.Namespace, Name: application.SetOf(p.app)}, until: p.peerWaitSince.Add(peerWait),
+	})
 	// A parent may have made or changed an Application at a replica that had answered already.
-	if answered && (time.Since(a.asked) > 2*peerWait || (patient && a.edits != p.edits.Load())) {
+	if answered && (time.Since(a.asked) > 2*peerWait || (patient && (a.overtaken || a.edits != p.edits.Load()))) {
 		answered = false
-		p.askAgain(q, 0)
+		q.job = nil
+		p.wakeAt(time.Now())
 	}
 	if !answered {
 		if p.mem.peerWaitSince = p.peerWaitSince; q.fault != nil {
-			p.note(application.ConditionPruneHeld, "nothing is deleted while "+q.fault.Error()+", since one of its Applications may want the object")
+			p.holdFor(q.fault)
 		}
 		return false
 	}
@@ -220,11 +263,11 @@ func (p *pass) askWhoWants(shares *lease.View, doomed []*live.Object, request *c
 func (p *pass) laggingElsewhere() []string {
 	shares := p.replica.View()
 	request := &controllerv1.SettleRequest{Repositories: pushKeys(p.app)}
-	question := []any{p.mem.head.revisions}
+	subject := []any{p.mem.head.revisions}
 	for _, key := range dependencies(p.base) {
 		if other := p.apps.Get(key); other != nil && !shares.Held.Has(p.policy.unitOf(other)) && sharesRepository(other.Application, request.GetRepositories()) {
 			request.Applications = append(request.Applications, key)
-			question = append(question, key, application.SpecDigest(other.Application), other.Status.Sync.Revision, other.Status.Sync.Revisions)
+			subject = append(subject, key, application.SpecDigest(other.Application), other.Status.Sync.Revision, other.Status.Sync.Revisions)
 		}
 	}
 	q := &p.mem.beforeDepending
@@ -232,12 +275,13 @@ func (p *pass) laggingElsewhere() []string {
 		*q = inquiry{}
 		return nil
 	}
-	a, answered := p.inquire(q, shares, application.Digest(question...), request)
+	a, answered := p.inquire(q, shares, application.Digest(subject...), question{SettleRequest: request, until: time.Now().Add(peerWait)})
 	switch {
 	case answered && a.settled:
+		q.repeats = 0
 		return nil
 	case answered:
-		p.askAgain(q, inquiryPause)
+		p.askAgain(q)
 	case q.fault != nil:
 		p.note(application.ConditionSyncWaiting, "the dependencies cannot be judged while "+q.fault.Error())
 	}

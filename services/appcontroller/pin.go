@@ -94,7 +94,7 @@ func (p *pass) fix(state *v1alpha1.OperationState, r *render) {
 	result.ManagedNamespaceMetadata = application.NamespaceMetadata(p.app)
 	state.SyncResult = result
 	if !state.Operation.Sync.DryRun {
-		p.mem.retargeted = false
+		p.annotate(application.RetargetedAnnotation, "")
 		if r != p.mem.synced {
 			p.mem.synced = nil
 		}

@@ -76,7 +76,9 @@ func (c *controller) recount(apps ...string) {
 
 // unheld counts the Applications that no replica holds. To one that has no Lease, that is all.
 func (c *controller) unheld(shares *lease.View) int {
-	return len(c.census.where(func(unit share.Unit) bool { return !shares.Assigned(unit) }))
+	c.census.mu.Lock()
+	defer c.census.mu.Unlock()
+	return shares.Unheld(c.census.loads)
 }
 
 // Loads implements lease.Work.

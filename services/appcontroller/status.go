@@ -54,7 +54,9 @@ func (p *pass) reportHead(ctx context.Context) {
 	last := status.Sync
 	sameSources := application.SourcesOf(last.ComparedTo.Source, last.ComparedTo.Sources).Digest() == p.sources.Digest()
 	moved := last.Status != "" && last.ComparedTo.Destination != spec.Destination
-	p.mem.retargeted = p.mem.retargeted || moved
+	if moved {
+		p.annotate(application.RetargetedAnnotation, "true")
+	}
 
 	status.ControllerNamespace = p.config.Namespace
 	status.Sync = v1alpha1.SyncStatus{Status: v1alpha1.SyncStatusUnknown}

@@ -79,6 +79,8 @@ dex:
 
 {{- define "kedge.controllerObjects" -}}
 - {apiGroups: [argoproj.io], resources: [applications], verbs: [get, list, watch, patch]}
+# A set is refreshed before one of its Applications deletes an object.
+- {apiGroups: [argoproj.io], resources: [applicationsets], verbs: [get, patch]}
 - {apiGroups: [""], resources: [events], verbs: [create, patch]}
 {{- end }}
 
