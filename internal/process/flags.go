@@ -21,6 +21,8 @@ type Options struct {
 	LogLevel      string
 	LogFormat     string
 	MetricsListen string
+	// ProfileListen is empty unless profiles are served.
+	ProfileListen string
 	Traces        TraceOptions
 }
 
@@ -34,6 +36,7 @@ func (o *Options) Bind(flags *pflag.FlagSet, metricsListen string) {
 	flags.StringVar(&o.LogFormat, "log-format", "text", "text or json")
 	o.Traces.bind(flags)
 	flags.StringVar(&o.MetricsListen, "metrics-listen", metricsListen, "address of /metrics, /healthz and /readyz; port 0 picks a free one")
+	flags.StringVar(&o.ProfileListen, "profile-listen", "", "address of /debug/pprof/, which asks for no sign-in; by default it is not served")
 }
 
 // ClusterOptions are the flags of the services that talk to Kubernetes.

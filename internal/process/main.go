@@ -43,7 +43,9 @@ func Main(flags *pflag.FlagSet, opts *Options, run func(context.Context) error) 
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	// A second signal ends a shutdown that hangs.
 	context.AfterFunc(ctx, stop)
-	err = run(ctx)
+	if err = serveProfiles(ctx, opts.ProfileListen); err == nil {
+		err = run(ctx)
+	}
 	if flush(); err != nil && (ctx.Err() == nil || !errors.Is(err, context.Canceled)) {
 		slog.Error("stopped", "error", err)
 		os.Exit(1)
