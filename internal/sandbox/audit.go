@@ -11,19 +11,20 @@ import (
 	"strings"
 )
 
-const (
-	auditLog    = "audit.log"
-	auditPolicy = `apiVersion: audit.k8s.io/v1
-kind: Policy
-omitStages: [RequestReceived]
-rules:
-- level: Metadata
-  userGroups: [` + kedgeGroup + `]
-  verbs: [create, update, patch, delete, deletecollection]
-- level: Metadata
-  userGroups: ["system:serviceaccounts"]
-`
-)
+const auditLog = "audit.log"
+
+var writeVerbs = []string{"create", "update", "patch", "delete", "deletecollection"}
+
+// auditPolicy records each request once: a watch when it begins, and any other when it has been answered.
+func auditPolicy(reads bool) []byte {
+	policy := fmt.Appendf(nil, "apiVersion: audit.k8s.io/v1\nkind: Policy\nomitStages: [RequestReceived]\nrules:\n"+
+		"- {level: Metadata, userGroups: [%s], verbs: [%s]}\n- {level: Metadata, userGroups: [\"system:serviceaccounts\"]}\n", kedgeGroup, strings.Join(writeVerbs, ", "))
+	if reads {
+		policy = fmt.Appendf(policy, "- {level: Metadata, userGroups: [%s], verbs: [watch], omitStages: [ResponseComplete]}\n"+
+			"- {level: Metadata, userGroups: [%[1]s]}\n", kedgeGroup)
+	}
+	return policy
+}
 
 // Write is a request by Kedge to change an object, as the API server recorded it.
 type Write struct {
@@ -43,6 +44,12 @@ func (w Write) Object() string { return path.Join(w.Resource, w.Namespace, w.Nam
 // Writes returns Kedge's write requests so far, oldest first. The API server records a request when it has answered,
 // which can be a moment after a watch has shown its effect.
 func (c *Cluster) Writes() ([]Write, error) {
+	requests, err := c.Requests()
+	return slices.DeleteFunc(requests, func(r Write) bool { return !slices.Contains(writeVerbs, r.Verb) }), err
+}
+
+// Requests is Writes with, under ClusterOptions.AuditReads, the verbs get, list and watch too.
+func (c *Cluster) Requests() ([]Write, error) {
 	events, err := c.auditEvents()
 	if err != nil {
 		return nil, err

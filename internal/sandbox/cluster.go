@@ -42,6 +42,8 @@ type ClusterOptions struct {
 	Light bool
 	// CRDs holds YAML files to install, such as crds.Files.
 	CRDs fs.FS
+	// AuditReads has Requests list reads as well as writes.
+	AuditReads bool
 }
 
 // Cluster is a real Kubernetes control plane, with one simulated node named "node".
@@ -56,10 +58,11 @@ type Cluster struct {
 	// APIServer can be killed and started again, to play an outage.
 	APIServer *Process
 
-	dir       string
-	ca        *keyPair
-	processes []*Process
-	ports     []*port.Reservation
+	dir        string
+	auditReads bool
+	ca         *keyPair
+	processes  []*Process
+	ports      []*port.Reservation
 	// stopKubelet is nil in a light cluster.
 	stopKubelet func()
 }
@@ -70,7 +73,7 @@ func StartCluster(ctx context.Context, dir string, opts ClusterOptions) (*Cluste
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{dir: dir, Token: rand.Text()}
+	c := &Cluster{dir: dir, Token: rand.Text(), auditReads: opts.AuditReads}
 	err = c.startControlPlane(ctx)
 	// The garbage collector looks for new kinds only twice a minute, so the CRDs come before it.
 	if err == nil && opts.CRDs != nil {
@@ -188,7 +191,7 @@ func (c *Cluster) setUpTrust(url string) (err error) {
 		"server.crt":        server.certPEM,
 		"server.key":        server.keyPEM,
 		"tokens.csv":        fmt.Appendf(nil, "%s,%s,%[2]s,\"%s,%s\"\n", c.Token, TokenUser, adminGroup, kedgeGroup),
-		"audit-policy.yaml": []byte(auditPolicy),
+		"audit-policy.yaml": auditPolicy(c.auditReads),
 	})
 	if err != nil {
 		return err

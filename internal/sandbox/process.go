@@ -218,6 +218,16 @@ func (p *Process) Signal(signal os.Signal) error {
 	return p.current.cmd.Process.Signal(signal)
 }
 
+// PID is the process's id, or 0 unless it is running.
+func (p *Process) PID() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.current == nil || p.current.exited() {
+		return 0
+	}
+	return p.current.cmd.Process.Pid
+}
+
 // Crashed returns an error, with the end of the log, if the process has exited without being told to.
 func (p *Process) Crashed() error {
 	p.mu.Lock()
