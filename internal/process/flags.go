@@ -24,6 +24,8 @@ type Options struct {
 	LogLevel      string
 	LogFormat     string
 	MetricsListen string
+	// ProfileListen is empty unless profiles are served.
+	ProfileListen string
 	Traces        TraceOptions
 }
 
@@ -38,6 +40,7 @@ func (o *Options) Bind(flags *pflag.FlagSet, metricsListen string) {
 	flags.StringVar(&o.LogFormat, "log-format", "text", "text or json")
 	o.Traces.bind(flags)
 	flags.StringVar(&o.MetricsListen, "metrics-listen", metricsListen, "address of /metrics, /healthz and /readyz; port 0 picks a free one")
+	flags.StringVar(&o.ProfileListen, "profile-listen", "", "address of /debug/pprof/, which asks for no sign-in; by default it is not served")
 }
 
 // RedisServer gathers the flags about Redis.
