@@ -10172,6 +10172,13 @@ rules:
   - watch
   - patch
 - apiGroups:
+  - argoproj.io
+  resources:
+  - applicationsets
+  verbs:
+  - get
+  - patch
+- apiGroups:
   - ""
   resources:
   - events

@@ -10001,6 +10001,13 @@ rules:
   - watch
   - patch
 - apiGroups:
+  - argoproj.io
+  resources:
+  - applicationsets
+  verbs:
+  - get
+  - patch
+- apiGroups:
   - ""
   resources:
   - events

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// tolerance is the gap between two replicas, as a part of a fair share, that is worth no move.
+// tolerance is how far from a fair share, as a part of it, a replica may be before work moves.
 const tolerance = 0.1
 
 // Fleet is what one replica knows when it decides. Replicas need not agree on it, because each changes only what
@@ -129,7 +129,7 @@ func (f Fleet) Shed(from Table, self string) Table {
 	}
 	for moved := true; moved; {
 		to := p.lightest()
-		if float64(p.load[self]-p.load[to]) <= tolerance*p.fair {
+		if max(p.excess(self), -p.excess(to)) <= tolerance*p.fair {
 			break
 		}
 		for moved = false; p.excess(self) > 0 && p.excess(to) < 0 && p.handOver(self, to); {

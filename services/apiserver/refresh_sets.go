@@ -9,12 +9,12 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/kedge-cd/kedge/internal/application"
+	apps "github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/push"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
-var applicationSets = kind{v1alpha1.ApplicationSetResource.Resource, "applicationsetcontroller.namespaces", application.SetRefreshAnnotation, "true"}
+var applicationSets = kind{v1alpha1.ApplicationSetResource.Resource, "applicationsetcontroller.namespaces", apps.SetRefreshAnnotation, "true"}
 
 type applicationSet struct {
 	metav1.ObjectMeta `json:"metadata"`
@@ -35,7 +35,7 @@ func (r *refresher) refreshSets(ctx context.Context, pushes map[string]pending) 
 			return pushes[key].told[at] || !spec.Concerned(push.Event{Keys: []string{key}})
 		})
 		// A refresh under way may have looked before the push.
-		_, busy := set.Annotations[application.SetRefreshAnnotation]
+		_, busy := set.Annotations[apps.SetRefreshAnnotation]
 		done := len(untold) > 0 && !busy && r.annotate(ctx, applicationSets, &set.ObjectMeta)
 		for _, key := range untold {
 			pushes[key].told[at] = done
