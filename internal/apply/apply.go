@@ -245,6 +245,21 @@ func inItsOwnWay(err error) bool {
 		(apierrors.IsForbidden(err) && strings.Contains(err.Error(), "exceeded quota"))
 }
 
+// Amend merges fields into an object, on condition that it has not changed.
+func (w Writer) Amend(ctx context.Context, object *live.Object, fields map[string]any) error {
+	resource.Child(fields, "metadata")["resourceVersion"] = object.ResourceVersion
+	patch, err := json.Marshal(fields)
+	if err != nil {
+		return err
+	}
+	r := &Request{Kind: object.Kind, Key: object.Key}
+	outcome, err := w.send(ctx, r, w.patch(r, types.MergePatchType, patch), "configured", false)
+	if err == nil {
+		_, err = w.Cluster.Saw(object.Kind, outcome.Body)
+	}
+	return err
+}
+
 func (w Writer) patch(r *Request, patchType types.PatchType, data []byte) *rest.Request {
 	return w.Client.Request(http.MethodPatch, r.Kind, r.Key.Namespace, r.Key.Name).SetHeader("Content-Type", string(patchType)).Body(data)
 }

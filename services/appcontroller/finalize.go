@@ -180,12 +180,12 @@ func (p *pass) deleteObjects(ctx context.Context, writer apply.Writer, owned []*
 			return false, err
 		}
 	}
-	doomed := slices.DeleteFunc(owned, func(object *live.Object) bool {
-		return p.deleteOption(object) == "false" || object.Marks.KeptByHelm() || (object.Key.Is(resource.Application) && p.Above(object)) ||
-			(!object.Deleting && p.Heir(object) != "")
+	owned = slices.DeleteFunc(owned, func(object *live.Object) bool {
+		return p.deleteOption(object) == "false" || object.Marks.KeptByHelm() || (object.Key.Is(resource.Application) && p.Above(object))
 	})
+	doomed := slices.DeleteFunc(slices.Clone(owned), func(object *live.Object) bool { return !object.Deleting && p.Heir(object) != "" })
 	if len(doomed) == 0 {
-		return true, nil
+		return p.bequeath(ctx, writer, owned)
 	}
 	unconfirmed := slices.DeleteFunc(slices.Clone(doomed), func(object *live.Object) bool { return p.deleteOption(object) != "confirm" })
 	if len(unconfirmed) > 0 && !p.approvedSince(p.app.DeletionTimestamp.Time) {
@@ -214,6 +214,28 @@ func (p *pass) deleteObjects(ctx context.Context, writer apply.Writer, owned []*
 	}
 	_ = group.Wait()
 	return false, cmp.Or(failures...)
+}
+
+// bequeath marks objects as their heirs'. One that its heir dropped before its next sync would otherwise stay for good.
+func (p *pass) bequeath(ctx context.Context, writer apply.Writer, objects []*live.Object) (done bool, err error) {
+	for _, object := range objects {
+		heir := p.heirOf(object)
+		if heir == nil {
+			p.wakeAt(time.Now())
+			return false, nil
+		}
+		marks := map[string]any{}
+		p.policy.tracking.Mark(marks, object.Key, application.Instance(heir.Application, p.config.Namespace), heir.Spec.Destination.Namespace)
+		// A cluster's refusal does not hold the deletion: the heir's sync marks the object too.
+		switch err := writer.Amend(ctx, object, marks); {
+		case apierrors.IsConflict(err):
+			p.wakeAt(time.Now().Add(inquiryPause))
+			return false, nil
+		case live.Unanswered(err):
+			return false, err
+		}
+	}
+	return true, nil
 }
 
 // deletionOrder is greater for what goes first. In one wave a project goes last, since Applications need theirs.

@@ -82,12 +82,19 @@ func (p *pass) Holder(object *live.Object) string {
 // Heir implements compare.Fleet. An Application does not keep itself alive by listing its own file, and one
 // that goes with this one inherits nothing.
 func (p *pass) Heir(object *live.Object) string {
-	for _, key := range p.mem.destination.Wanters(object.Key) {
-		if p.inherits(key, object) {
-			return p.nameOf(key)
-		}
+	if heir := p.heirOf(object); heir != nil {
+		return p.nameOf(heir.Key())
 	}
 	return ""
+}
+
+func (p *pass) heirOf(object *live.Object) *appstore.Record {
+	for _, key := range p.mem.destination.Wanters(object.Key) {
+		if p.inherits(key, object) {
+			return p.apps.Get(key)
+		}
+	}
+	return nil
 }
 
 func (p *pass) inherits(key string, object *live.Object) bool {

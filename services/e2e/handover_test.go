@@ -56,3 +56,19 @@ func TestAnObjectWaitsForAnHeirThatAnOutageKeepsFromRendering(t *testing.T) {
 	e.Must(elsewhere.Resume())
 	e.handedOver("data", "b")
 }
+
+func TestAnHeirOwnsWhatItInheritsBeforeItSyncs(t *testing.T) {
+	e := shared(t)
+	repo := e.Repo("r", Files{"a/both.yaml": configMap("both", "1"), "b/both.yaml": configMap("both", "1"), "b/own.yaml": configMap("b", "1")})
+	e.CreateApp("@NS@-a", repo, "a", automatic, cascading)
+	e.is("@NS@-a", "Synced")
+	e.CreateApp("@NS@-b", repo, "b")
+	e.is("@NS@-b", "OutOfSync")
+	e.DeleteApp("@NS@-a")
+	e.is("@NS@-a", "absent")
+	e.ownerIs("configmap", "both", "@NS@-b")
+
+	e.Push(repo, githost.Change{Delete: []string{"b/both.yaml"}})
+	e.sync("@NS@-b", `{prune: true}`)
+	e.Expect(absent("configmap", "both"))
+}
