@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/dynamic"
@@ -34,6 +35,9 @@ func (k *kubeFlags) connectKube() (*rest.Config, dynamic.Interface, error) {
 		return nil, nil, fmt.Errorf("read %s: %w", cmp.Or(k.kubeconfig, "the kubeconfig"), err)
 	}
 	config.QPS, config.UserAgent, config.WarningHandler = -1, "kedge", rest.NoWarnings{}
-	client, err := dynamic.NewForConfig(config)
+	// The config itself is for watches too, which must not time out.
+	bounded := rest.CopyConfig(config)
+	bounded.Timeout = time.Minute
+	client, err := dynamic.NewForConfig(bounded)
 	return config, client, err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kedge-cd/kedge/internal/cli/command"
 	"github.com/kedge-cd/kedge/internal/notify/trial"
 	"github.com/kedge-cd/kedge/internal/render/manifest"
 )
@@ -45,13 +46,8 @@ It exits with 1 if the settings or a message have a fault, or if sending fails.`
 	flags.StringVar(&c.To, "to", "", "the destination, as `SERVICE[:RECIPIENT]`")
 	flags.BoolVar(&c.Send, "send", false, "send the message to the destination of --to")
 	test.MarkFlagsMutuallyExclusive("trigger", "template")
-	cmd := &cobra.Command{Use: "notifications", Short: "Try out notifications", Args: cobra.NoArgs, RunE: showHelp}
-	cmd.AddCommand(test)
-	return cmd
+	return command.Group("notifications", "Try out notifications", test)
 }
-
-// showHelp makes a group runnable, since cobra takes a mistyped subcommand of any other for success.
-func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 
 func (c *notificationsTest) run(cmd *cobra.Command, args []string) error {
 	switch {
