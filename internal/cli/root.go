@@ -74,7 +74,7 @@ for a difference or a failed sync; 2 for an error; 3 at --timeout; 130 if interr
 	root.AddGroup(&cobra.Group{ID: groupOffline, Title: "Without a server:"})
 	root.AddCommand(newPlanCommand(), newRenderCommand(), newHealth())
 	root.AddCommand(newCheck())
-	root.AddCommand(newNotifications(), newAdmin())
+	root.AddCommand(newNotifications(), newAdmin(), newMigrate())
 	root.AddCommand(newInstallCommand())
 	return root
 }
