@@ -87,6 +87,8 @@ pods:
     type: ClusterIP
     labels: {}
     annotations: {}
+    # More fields of its spec, such as loadBalancerSourceRanges.
+    spec: {}
 
 controller:
   resources:

@@ -109,14 +109,15 @@ func TestNoCutOfAnExportPassesForWhole(t *testing.T) {
 func TestAFaultIsNamed(t *testing.T) {
 	file := written(t, parsed(t, argoExport))
 	for text, want := range map[string]string{
-		strings.Replace(file, "format 1", "format 2", 1):                  "use a newer one",
-		strings.Replace(file, "kedge.invalid", "other.invalid", 1):        "checksum",
-		strings.TrimSuffix(argoExport, "---\n"):                           "does not end with ---",
-		argoExport + "{apiVersion: v1, kind: Pod, metadata: {name: a}}":   "holds no Pod",
-		argoExport + "{apiVersion: v1, data: {password: aHVudGVyMg==}}":   "no object with a kind and a name",
-		argoExport + argoExport:                                           "ConfigMap argocd-cm appears a second time",
-		"":                                                                "no object",
-		argoExport[strings.Index(argoExport, "apiVersion: argoproj.io"):]: "argocd-cm",
+		strings.Replace(file, "format 1", "format 2", 1):                                   "use a newer one",
+		strings.Replace(file, "kedge.invalid", "other.invalid", 1):                         "checksum",
+		strings.TrimSuffix(argoExport, "---\n"):                                            "does not end with ---",
+		argoExport + "{apiVersion: v1, kind: Pod, metadata: {name: a}}":                    "holds no Pod",
+		argoExport + "{apiVersion: v1, data: {password: aHVudGVyMg==}}":                    "no object with a kind and a name",
+		argoExport + "{apiVersion: v1, kind: Secret, metadata: {name: a, labels: {b: 1}}}": "in Secret a, metadata.labels",
+		argoExport + argoExport:                                                            "ConfigMap argocd-cm appears a second time",
+		"":                                                                                 "no object",
+		argoExport[strings.Index(argoExport, "apiVersion: argoproj.io"):]:                  "argocd-cm",
 	} {
 		_, err := Parse([]byte(text), false)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "aHVudGVy") {
@@ -135,22 +136,39 @@ func TestWhatIsRestored(t *testing.T) {
 		}
 		return all
 	}
-	objects, _ := parsed(t, argoExport).restored(Options{Namespace: "gitops"})
+	objects := slices.Concat(parsed(t, argoExport).restored(Options{Namespace: "gitops"}).stages...)
 	want := []string{
-		"ConfigMap gitops/argocd-cm", "Secret gitops/argocd-secret", "Application gitops/root", "Application gitops/alder", "Application team/busy", "ApplicationSet gitops/clients",
+		"ConfigMap gitops/argocd-cm", "Secret gitops/argocd-secret", "Application gitops/alder", "ApplicationSet gitops/clients", "Application gitops/root", "Application team/busy",
 	}
 	if diff := cmp.Diff(want, names(objects)); diff != "" {
 		t.Fatal(diff)
 	}
-	apps := inventory.All[v1alpha1.Application](objects[2:5])
+	apps := inventory.All[v1alpha1.Application]([]*object{objects[4], objects[2], objects[5]})
 	if root := apps[0]; root.Operation != nil || root.Status.OperationState != nil || root.Status.Sync.Status != "" || len(root.Annotations) > 0 || root.Status.History[0].ID != 9007199254740993 {
-		t.Errorf("on the new cluster, an Application must keep its history alone: %v", objects[2])
+		t.Errorf("on the new cluster, an Application must keep its history alone: %v", objects[4])
 	}
 	if apps[1].Status.OperationState == nil || apps[2].Status.OperationState != nil {
-		t.Errorf("on another cluster, only a sync that has ended must be kept: %v", objects[3:5])
+		t.Errorf("on another cluster, only a sync that has ended must be kept: %v", apps[1:])
 	}
-	roots, _ := parsed(t, argoExport).restored(Options{Namespace: "gitops", RootsOnly: true})
-	if diff := cmp.Diff(slices.Concat(want[:3], want[4:5]), names(roots)); diff != "" {
+	roots := slices.Concat(parsed(t, argoExport).restored(Options{Namespace: "gitops", RootsOnly: true}).stages...)
+	if diff := cmp.Diff(slices.Concat(want[:2], want[4:]), names(roots)); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestWhatDeploysArgoCDIsNotLeftToItsParent(t *testing.T) {
+	file := strings.Replace(argoExport, "resources: [{kind: Application, namespace: gitops, name: root}", "resources: [{kind: Application, namespace: gitops, name: cd}", 1) + `
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: cd}
+spec: {destination: {name: in-cluster}}
+status: {resources: [{kind: StatefulSet, namespace: gitops, name: cd-argocd-application-controller}]}
+---
+`
+	for namespace, want := range map[string]bool{"gitops": true, "elsewhere": false} {
+		r := parsed(t, file).restored(Options{Namespace: namespace, RootsOnly: true})
+		if got := slices.ContainsFunc(slices.Concat(r.stages...), func(o *object) bool { return r.rivals[o] }); got != want {
+			t.Errorf("in %s, an Application is paused: %v", namespace, got)
+		}
 	}
 }

@@ -29,8 +29,7 @@ type kind struct {
 	content []string
 }
 
-// kinds are in the order of an import: each comes after what it depends on. A set comes after its Applications, since
-// it would otherwise make them anew, without their history.
+// kinds are in the order of an export: each comes after what it depends on.
 var kinds = []kind{
 	{"ConfigMap", inventory.ConfigMaps, []string{"data", "binaryData"}},
 	{"Secret", inventory.Secrets, []string{"data", "stringData"}},
@@ -49,7 +48,9 @@ var remade = []string{"kube-root-ca.crt", "openshift-service-ca.crt", "kedge-int
 
 func isRemade(o *object) bool {
 	secretType := o.Object["type"]
-	return secretType == string(corev1.SecretTypeServiceAccountToken) || secretType == "helm.sh/release.v1" ||
+	// The chart's own ConfigMaps belong to one version of it.
+	ofChart := o.GetKind() == "ConfigMap" && o.GetLabels()["app.kubernetes.io/part-of"] == "kedge"
+	return ofChart || secretType == string(corev1.SecretTypeServiceAccountToken) || secretType == "helm.sh/release.v1" ||
 		(o.GetAPIVersion() == "v1" && slices.Contains(remade, o.GetName()))
 }
 

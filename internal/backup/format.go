@@ -12,11 +12,12 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v2"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kedge-cd/kedge/internal/render/manifest"
 )
 
-// The file is YAML documents, like Argo CD's. What Kedge adds is in comments, which Argo CD's import and kubectl skip.
+// The file is YAML documents, like Argo CD's. What Kedge adds is in comments, which any reader of YAML skips.
 const (
 	version = 1
 	opening = "# Kedge export, format %d: %d objects, sha256 %s\n"
@@ -104,10 +105,13 @@ func describe(o *object) string {
 // ErrIncomplete means that a file is not as it was written.
 var ErrIncomplete = errors.New("the export is damaged or was edited")
 
+// ErrTooLarge means that a file is over MaxSize.
+var ErrTooLarge = fmt.Errorf("it is over the limit of %d MiB", MaxSize>>20)
+
 // Parse reads Kedge's export or Argo CD's. Unless it was edited on purpose, it must be whole.
 func Parse(file []byte, edited bool) (*Archive, error) {
 	if len(file) > MaxSize {
-		return nil, fmt.Errorf("it is over the limit of %d MiB", MaxSize>>20)
+		return nil, ErrTooLarge
 	}
 	text := manifest.Text(file)
 	header := openingLine.FindSubmatch(text)
@@ -126,6 +130,10 @@ func Parse(file []byte, edited bool) (*Archive, error) {
 		}
 		if rank(o) < 0 {
 			return nil, fmt.Errorf("line %d: an export holds no %s of %s", document.Line, o.GetKind(), o.GetAPIVersion())
+		}
+		// Read untyped, one number among the labels or annotations would hide them all.
+		if fault, wrong := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(document.JSON, &metav1.PartialObjectMetadata{})); wrong {
+			return nil, fmt.Errorf("line %d: in %s, %s has a value that is no %s", document.Line, describe(o), fault.Field, fault.Type)
 		}
 		if seen[describe(o)] {
 			return nil, fmt.Errorf("line %d: %s appears a second time", document.Line, describe(o))

@@ -8,24 +8,32 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/util/retry"
 
 	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/inventory"
+	"github.com/kedge-cd/kedge/internal/notify"
 	"github.com/kedge-cd/kedge/internal/redact"
 )
 
 const (
 	fieldManager = "kedge-import"
 	parallel     = 8
+	// strict has the cluster refuse a field that it would otherwise drop.
+	strict = metav1.FieldValidationStrict
 )
+
+// patience outlasts a controller that writes an Application's status through a whole sync.
+var patience = wait.Backoff{Steps: 12, Duration: 10 * time.Millisecond, Factor: 1.7, Jitter: 0.5}
 
 var namespaces = corev1.SchemeGroupVersion.WithResource("namespaces")
 
@@ -43,6 +51,8 @@ type Outcome struct {
 	Object string
 	// Verb is created, updated or unchanged.
 	Verb string
+	// Paused is set for an Application that deploys Argo CD, and so was created paused.
+	Paused bool
 }
 
 const (
@@ -52,6 +62,7 @@ const (
 )
 
 type importer struct {
+	*restoration
 	client dynamic.Interface
 	// absent are the namespaces that do not exist yet.
 	absent map[string]bool
@@ -60,12 +71,11 @@ type importer struct {
 // Import creates or updates each object, and deletes nothing. It writes only once the cluster has accepted every one in a
 // dry run. After a fault in writing, it returns what it has done, and can be run again.
 func (a *Archive) Import(ctx context.Context, client dynamic.Interface, opts Options) ([]Outcome, error) {
-	objects, owners := a.restored(opts)
-	in := &importer{client: client, absent: map[string]bool{}}
-	if err := in.survey(ctx, objects); err != nil {
+	in := &importer{restoration: a.restored(opts), client: client, absent: map[string]bool{}}
+	if err := in.survey(ctx); err != nil {
 		return nil, fmt.Errorf("nothing was changed: %w", err)
 	}
-	outcomes, err := in.putAll(ctx, objects, []string{metav1.DryRunAll})
+	outcomes, err := in.putAll(ctx, []string{metav1.DryRunAll})
 	if err != nil {
 		return nil, fmt.Errorf("nothing was changed: %w", err)
 	}
@@ -79,8 +89,8 @@ func (a *Archive) Import(ctx context.Context, client dynamic.Interface, opts Opt
 		}
 	}
 	clear(in.absent)
-	if outcomes, err = in.putAll(ctx, objects, nil); err == nil {
-		err = in.adopt(ctx, owners)
+	if outcomes, err = in.putAll(ctx, nil); err == nil {
+		err = in.adopt(ctx)
 	}
 	if err != nil {
 		return outcomes, fmt.Errorf("the import stopped part of the way, and can be run again: %w", err)
@@ -89,9 +99,9 @@ func (a *Archive) Import(ctx context.Context, client dynamic.Interface, opts Opt
 }
 
 // survey finds the namespaces to create, and fails for a kind that is not served.
-func (in *importer) survey(ctx context.Context, objects []*object) error {
+func (in *importer) survey(ctx context.Context) error {
 	asked := map[string]bool{}
-	for _, o := range objects {
+	for _, o := range slices.Concat(in.stages...) {
 		if namespace := o.GetNamespace(); !asked[namespace] {
 			asked[namespace] = true
 			// Somebody who may not read namespaces cannot create one either.
@@ -115,35 +125,33 @@ func (in *importer) of(o *object) dynamic.ResourceInterface {
 	return in.client.Resource(kinds[rank(o)].resource).Namespace(o.GetNamespace())
 }
 
-// putAll ends one kind before it begins the next.
-func (in *importer) putAll(ctx context.Context, objects []*object, dryRun []string) ([]Outcome, error) {
-	outcomes := make([]Outcome, len(objects))
-	var err error
-	for k := 0; k < len(kinds) && err == nil; k++ {
+func (in *importer) putAll(ctx context.Context, dryRun []string) (outcomes []Outcome, err error) {
+	// The controllers write to the same objects, and create some of them.
+	raced := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
+	for _, stage := range in.stages {
+		done := make([]Outcome, len(stage))
 		group, ctx := errgroup.WithContext(ctx)
 		group.SetLimit(parallel)
-		for i, o := range objects {
-			if rank(o) != k {
-				continue
-			}
+		for i, o := range stage {
 			group.Go(func() error {
 				var verb string
-				// The controllers write to the same objects, and create some of them.
-				raced := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
-				err := retry.OnError(retry.DefaultBackoff, raced, func() (err error) {
+				err := retry.OnError(patience, raced, func() (err error) {
 					verb, err = in.put(ctx, o, dryRun)
 					return err
 				})
 				if err != nil {
 					return fmt.Errorf("%s: %s", describe(o), conceal(o, err))
 				}
-				outcomes[i] = Outcome{describe(o), verb}
+				done[i] = Outcome{describe(o), verb, verb == created && in.rivals[o]}
 				return nil
 			})
 		}
 		err = group.Wait()
+		if outcomes = append(outcomes, slices.DeleteFunc(done, func(o Outcome) bool { return o.Verb == "" })...); err != nil {
+			break
+		}
 	}
-	return slices.DeleteFunc(outcomes, func(o Outcome) bool { return o.Verb == "" }), err
+	return outcomes, err
 }
 
 func conceal(o *object, err error) string {
@@ -161,14 +169,18 @@ func (in *importer) put(ctx context.Context, o *object, dryRun []string) (string
 		// Even a dry run needs its namespace to exist.
 		trial := o.DeepCopy()
 		trial.SetNamespace(metav1.NamespaceDefault)
-		if _, err := in.of(trial).Create(ctx, trial, metav1.CreateOptions{DryRun: dryRun}); err != nil && !apierrors.IsAlreadyExists(err) {
+		if _, err := in.of(trial).Create(ctx, trial, metav1.CreateOptions{DryRun: dryRun, FieldValidation: strict}); err != nil && !apierrors.IsAlreadyExists(err) {
 			return "", err
 		}
 		return created, nil
 	}
 	live, err := in.of(o).Get(ctx, o.GetName(), metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
-		_, err = in.of(o).Create(ctx, o, metav1.CreateOptions{DryRun: dryRun, FieldManager: fieldManager})
+		if in.rivals[o] {
+			o = o.DeepCopy()
+			o.SetAnnotations(merge(o.GetAnnotations(), map[string]string{application.SkipAnnotation: "true"}))
+		}
+		_, err = in.of(o).Create(ctx, o, metav1.CreateOptions{DryRun: dryRun, FieldManager: fieldManager, FieldValidation: strict})
 		return created, err
 	} else if err != nil {
 		return "", err
@@ -180,7 +192,7 @@ func (in *importer) put(ctx context.Context, o *object, dryRun []string) (string
 	if reflect.DeepEqual(next, live) {
 		return unchanged, nil
 	}
-	_, err = in.of(o).Update(ctx, next, metav1.UpdateOptions{DryRun: dryRun, FieldManager: fieldManager})
+	_, err = in.of(o).Update(ctx, next, metav1.UpdateOptions{DryRun: dryRun, FieldManager: fieldManager, FieldValidation: strict})
 	return updated, err
 }
 
@@ -192,16 +204,9 @@ func over(live, exported *object) *object {
 			delete(next.Object, field)
 		}
 	}
-	merge := func(old, added map[string]string) map[string]string {
-		if old == nil {
-			return added
-		}
-		maps.Copy(old, added)
-		return old
-	}
 	annotations := exported.GetAnnotations()
 	maps.DeleteFunc(annotations, func(key, _ string) bool {
-		return key == "notified.notifications.argoproj.io" || slices.Contains(application.StateAnnotations, key)
+		return key == notify.StateAnnotation || slices.Contains(application.StateAnnotations, key)
 	})
 	if len(annotations) > 0 {
 		next.SetAnnotations(merge(live.GetAnnotations(), annotations))
@@ -215,9 +220,17 @@ func over(live, exported *object) *object {
 	return next
 }
 
+func merge(old, added map[string]string) map[string]string {
+	if old == nil {
+		return added
+	}
+	maps.Copy(old, added)
+	return old
+}
+
 // adopt gives each generated Application back to its set, which has a new UID.
-func (in *importer) adopt(ctx context.Context, owners map[*object][]*object) error {
-	for set, apps := range owners {
+func (in *importer) adopt(ctx context.Context) error {
+	for set, apps := range in.owners {
 		live, err := in.of(set).Get(ctx, set.GetName(), metav1.GetOptions{})
 		if err != nil {
 			return fmt.Errorf("%s: %w", describe(set), err)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -13,9 +14,21 @@ import (
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
-// restored gives the objects as they are to be created, and each set's Applications.
-func (a *Archive) restored(opts Options) (objects []*object, owners map[*object][]*object) {
-	var secrets []*corev1.Secret
+// restoration is an export as it is to be written.
+type restoration struct {
+	// stages follow each other, and the objects of one are written side by side.
+	stages [][]*object
+	// owners has each set's Applications.
+	owners map[*object][]*object
+	// rivals are the Applications that deploy Argo CD to the control namespace.
+	rivals map[*object]bool
+}
+
+func (a *Archive) restored(opts Options) *restoration {
+	var (
+		objects []*object
+		secrets []*corev1.Secret
+	)
 	byName := map[string]*object{}
 	for _, exported := range a.objects {
 		o := portable(exported, "")
@@ -27,51 +40,77 @@ func (a *Archive) restored(opts Options) (objects []*object, owners map[*object]
 			objects, byName[describe(o)] = append(objects, o), o
 		}
 	}
-	owners, makers := map[*object][]*object{}, map[*object]*object{}
+	r, makers := &restoration{owners: map[*object][]*object{}, rivals: map[*object]bool{}}, map[*object]*object{}
 	for _, o := range objects {
+		if o.GetKind() == v1alpha1.ApplicationSetKind {
+			// Argo CD's export has no owners, and a set's status names its Applications.
+			for _, made := range inventory.As[v1alpha1.ApplicationSet](o).Status.Resources {
+				if app := byName[v1alpha1.ApplicationKind+" "+o.GetNamespace()+"/"+made.Name]; app != nil {
+					makers[app] = o
+				}
+			}
+		}
 		if o.GetKind() != v1alpha1.ApplicationKind {
 			continue
 		}
 		app := inventory.As[v1alpha1.Application](o)
 		unstructured.RemoveNestedField(o.Object, "metadata", "annotations", setAnnotation)
 		if set := byName[v1alpha1.ApplicationSetKind+" "+app.Namespace+"/"+app.Annotations[setAnnotation]]; set != nil {
-			owners[set], makers[o] = append(owners[set], o), set
+			r.owners[set], makers[o] = append(r.owners[set], o), set
 		}
 		local := inventory.Local(app.Spec.Destination, secrets)
-		for _, r := range app.Status.Resources {
-			if child := byName[r.Kind+" "+r.Namespace+"/"+r.Name]; local && child != nil && child != o && !r.RequiresPruning && deploys(child) {
+		for _, made := range app.Status.Resources {
+			if !local || made.RequiresPruning {
+				continue
+			}
+			if child := byName[made.Kind+" "+made.Namespace+"/"+made.Name]; child != nil && child != o && deploys(child) {
 				makers[child] = o
 			}
+			r.rivals[o] = r.rivals[o] || (made.Namespace == opts.Namespace && isArgoController(made))
 		}
 		forget(o, app, local)
 	}
-	if !opts.RootsOnly {
-		return objects, owners
+	if opts.RootsOnly {
+		// Its parent would make a rival that is not paused.
+		objects = slices.DeleteFunc(objects, func(o *object) bool { return makers[o] != nil && !r.rivals[o] && !slices.Contains(above(o, makers), o) })
+		clear(r.owners)
 	}
-	for _, set := range objects {
-		// Argo CD's export has no owners, and a set's status names its Applications.
-		if set.GetKind() == v1alpha1.ApplicationSetKind {
-			for _, r := range inventory.As[v1alpha1.ApplicationSet](set).Status.Resources {
-				makers[byName[v1alpha1.ApplicationKind+" "+set.GetNamespace()+"/"+r.Name]] = set
-			}
+	r.stages = staged(objects, makers)
+	return r
+}
+
+// staged puts each kind of setting before what needs it. An Application or a set comes before the one that makes it,
+// which would otherwise make it anew, without its history.
+func staged(objects []*object, makers map[*object]*object) (stages [][]*object) {
+	byPlace := map[int][]*object{}
+	for _, o := range objects {
+		place := rank(o)
+		if deploys(o) {
+			place = len(kinds) + len(makers) - len(above(o, makers))
 		}
+		byPlace[place] = append(byPlace[place], o)
 	}
-	delete(makers, nil)
-	return slices.DeleteFunc(objects, func(o *object) bool { return makers[o] != nil && !inCycle(o, makers) }), nil
+	for _, place := range slices.Sorted(maps.Keys(byPlace)) {
+		stages = append(stages, byPlace[place])
+	}
+	return stages
+}
+
+// isArgoController goes by the name, which is all that an export has of a deployed object.
+func isArgoController(r v1alpha1.ResourceStatus) bool {
+	return (r.Kind == "StatefulSet" || r.Kind == "Deployment") && strings.Contains(r.Name, "argo") && strings.HasSuffix(r.Name, "-application-controller")
 }
 
 func deploys(o *object) bool {
 	return o.GetKind() == v1alpha1.ApplicationKind || o.GetKind() == v1alpha1.ApplicationSetKind
 }
 
-// inCycle is true of a root that a descendant of its own creates.
-func inCycle(o *object, makers map[*object]*object) bool {
-	for above, steps := makers[o], 0; above != nil && steps <= len(makers); above, steps = makers[above], steps+1 {
-		if above == o {
-			return true
-		}
+// above lists an object's maker, that one's maker, and so on. It has the object itself if a descendant of its own makes it.
+func above(o *object, makers map[*object]*object) (chain []*object) {
+	for next := makers[o]; next != nil && !slices.Contains(chain, next); next = makers[next] {
+		chain = append(chain, next)
 	}
-	return false
+	return chain
 }
 
 // forget drops what would mislead the controller. A sync that was running is not resumed. On the installation's own

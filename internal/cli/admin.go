@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/backup"
 	"github.com/kedge-cd/kedge/internal/cli/command"
 	"github.com/kedge-cd/kedge/internal/cli/terminal"
@@ -158,6 +159,9 @@ func (c *importCommand) read(cmd *cobra.Command, name string) (*backup.Archive, 
 			return nil, err
 		}
 		defer func() { _ = file.Close() }()
+		if info, err := file.Stat(); err == nil && info.Size() > backup.MaxSize {
+			return nil, fmt.Errorf("%s: %w", name, backup.ErrTooLarge)
+		}
 		in = file
 	}
 	text, err := io.ReadAll(io.LimitReader(in, backup.MaxSize+1))
@@ -191,6 +195,9 @@ func (c *importCommand) run(cmd *cobra.Command, args []string) error {
 	}
 	for _, outcome := range outcomes {
 		fmt.Fprintf(cmd.OutOrStdout(), "%s %s%s\n", outcome.Object, outcome.Verb, suffix)
+		if outcome.Paused {
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s deploys Argo CD, beside which Kedge would not work, so it is paused by the annotation %s.\n", outcome.Object, application.SkipAnnotation)
+		}
 	}
 	return err
 }

@@ -27,7 +27,7 @@ func newMigrate() *cobra.Command {
 		Long: `Read the Argo CD in the kubeconfig's cluster, and change nothing.
 
 With --render, this machine also fetches and renders every Application, with the installation's own
-credentials, and compares it with its cluster by dry runs.
+credentials, and compares it with its cluster by dry runs. It runs the ApplicationSets' generators too.
 
 It exits with 1 if something is unsupported, would sync on takeover, or could not be checked.`,
 		Example: `  kedge migrate check --render

@@ -107,7 +107,7 @@ func isRolling(set *v1alpha1.ApplicationSet) bool {
 }
 
 func (c *checker) checkSet(set *v1alpha1.ApplicationSet) {
-	subject := "ApplicationSet " + c.name(set)
+	subject := c.setSubject(set)
 	switch strategy := set.Spec.Strategy; {
 	case isRolling(set) && !c.progressive():
 		c.note(Differs, subject, "its RollingSync strategy starts to count: progressive syncs are off in this Argo CD, and need no flag in Kedge. "+

@@ -34,7 +34,7 @@ type Level string
 const (
 	// Unsupported is what Kedge cannot serve as it is.
 	Unsupported Level = "unsupported"
-	// Syncs is an Application that would sync on takeover.
+	// Syncs is an Application that would sync on takeover, or a set that would change its Applications.
 	Syncs Level = "syncs"
 	// Unknown is what could not be found out.
 	Unknown Level = "unknown"
@@ -64,8 +64,9 @@ type Report struct {
 	Findings        []Finding `json:"findings"`
 	// SelfManaging are the Applications that deploy Argo CD itself.
 	SelfManaging []string `json:"selfManaging"`
-	// Steps are empty where Argo CD has already gone.
-	Steps []Step `json:"steps"`
+	// Steps and WayBack are empty where Argo CD has already gone.
+	Steps   []Step `json:"steps"`
+	WayBack []Step `json:"wayBack"`
 	// Values are for Kedge's chart.
 	Values map[string]any `json:"-"`
 }
@@ -78,7 +79,7 @@ func (r *Report) Clear() bool {
 // Options shape a check.
 type Options struct {
 	inventory.Scope
-	// Render also renders and compares each Application. The program must have called render.ServeIfWorker.
+	// Render also renders and compares each Application, and runs each set's generators. The program must have called render.ServeIfWorker.
 	Render bool
 }
 
@@ -86,6 +87,8 @@ type Options struct {
 type checker struct {
 	*inventory.Inventory
 	report *Report
+	// scopeFlags name the same installation to another command.
+	scopeFlags string
 
 	apps      []*v1alpha1.Application
 	sets      []*v1alpha1.ApplicationSet
@@ -119,10 +122,10 @@ func Check(ctx context.Context, config *rest.Config, client dynamic.Interface, o
 		return nil, err
 	}
 	c := newChecker(in, slices.Concat(statefulSets, deployments))
-	c.accounts, c.services = accounts, services
+	c.accounts, c.services, c.scopeFlags = accounts, services, flagsOf(opts)
 	c.inspect(config)
 	if c.report.Rendered = opts.Render; opts.Render {
-		if err := c.renderAll(ctx); err != nil {
+		if err := c.renderAll(ctx, config, client); err != nil {
 			return nil, err
 		}
 	}
@@ -138,7 +141,7 @@ func newChecker(in *inventory.Inventory, workloads []*inventory.Object) *checker
 		secrets: inventory.All[corev1.Secret](in.Secrets), workloads: argoWorkloads(workloads),
 		report: &Report{
 			Version: 1, Namespace: in.Namespace, Applications: len(in.Applications), ApplicationSets: len(in.Sets),
-			Findings: []Finding{}, SelfManaging: []string{}, Steps: []Step{},
+			Findings: []Finding{}, SelfManaging: []string{}, Steps: []Step{}, WayBack: []Step{},
 		},
 	}
 	c.settings = settings.NewSnapshot(inventory.All[corev1.ConfigMap](in.ConfigMaps), c.secrets)
@@ -165,6 +168,11 @@ func (c *checker) note(level Level, subject, format string, args ...any) {
 	c.report.Findings = append(c.report.Findings, Finding{Level: level, Subject: subject, Message: message})
 }
 
+// attach gives the last finding its diff.
+func (c *checker) attach(diff string) {
+	c.report.Findings[len(c.report.Findings)-1].Diff = redact.Text(diff, c.settings.SecretValues()...)
+}
+
 func (c *checker) refuse(subject string, problems ...error) {
 	for _, problem := range problems {
 		if problem != nil {
@@ -179,6 +187,10 @@ func (c *checker) name(o metav1.Object) string {
 }
 
 func (c *checker) subject(app *v1alpha1.Application) string { return "Application " + c.name(app) }
+
+func (c *checker) setSubject(set *v1alpha1.ApplicationSet) string {
+	return "ApplicationSet " + c.name(set)
+}
 
 func listOf(names []string) string {
 	const shown = 10

@@ -9,14 +9,15 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/yaml"
 
+	"github.com/kedge-cd/kedge/internal/generate"
 	"github.com/kedge-cd/kedge/internal/inventory"
 )
 
 // inspected checks objects that are given as "KIND NAME FIELDS", with the fields in YAML.
-func inspected(t *testing.T, lines ...string) *Report {
+func inspected(t *testing.T, lines ...string) *checker {
 	t.Helper()
 	in := &inventory.Inventory{Namespace: "argocd"}
-	var workloads, accounts []*inventory.Object
+	var workloads, accounts, services []*inventory.Object
 	for _, line := range lines {
 		parts := strings.SplitN(line, " ", 3)
 		o := &inventory.Object{}
@@ -31,14 +32,14 @@ func inspected(t *testing.T, lines ...string) *Report {
 		}
 		list := map[string]*[]*inventory.Object{
 			"ConfigMap": &in.ConfigMaps, "Secret": &in.Secrets, "AppProject": &in.Projects, "Application": &in.Applications,
-			"ApplicationSet": &in.Sets, "Deployment": &workloads, "StatefulSet": &workloads, "ServiceAccount": &accounts,
+			"ApplicationSet": &in.Sets, "Deployment": &workloads, "StatefulSet": &workloads, "ServiceAccount": &accounts, "Service": &services,
 		}[parts[0]]
 		*list = append(*list, o)
 	}
 	c := newChecker(in, workloads)
-	c.accounts = accounts
+	c.accounts, c.services = accounts, services
 	c.inspect(&rest.Config{Host: "https://127.0.0.1:1"})
-	return c.report
+	return c
 }
 
 func TestFindings(t *testing.T) {
@@ -82,8 +83,13 @@ func TestFindings(t *testing.T) {
 				{name: sops, command: [/var/run/argocd/argocd-cmp-server]}]}}}`},
 			[]string{"unsupported Deployment cd-repos: the plugin's sidecar sops", "differs Deployment cd-repos: |Kedge: ARGOCD_EXEC_TIMEOUT."},
 		},
+		{
+			[]string{`StatefulSet argocd-application-controller metadata: {ownerReferences: [{kind: ArgoCD, name: main, controller: true}]}`},
+			[]string{"unsupported StatefulSet argocd-application-controller: the ArgoCD main manages it"},
+		},
+		{[]string{`Deployment argocd-server spec: {}`, `Service argocd-server spec: {ports: [{port: 443}, {port: 8443}]}`}, []string{"unsupported Service argocd-server: it has the port 8443"}},
 	} {
-		findings := inspected(t, c.objects...).Findings
+		findings := inspected(t, c.objects...).report.Findings
 		if !slices.EqualFunc(findings, c.want, func(f Finding, want string) bool {
 			start, part, _ := strings.Cut(want, "|")
 			line := fmt.Sprintf("%s %s: %s", f.Level, f.Subject, f.Message)
@@ -102,13 +108,13 @@ func TestTheSwitchOfAChartThatManagesItself(t *testing.T) {
 		`Application root spec: {destination: {name: in-cluster}}, status: {resources: [{group: argoproj.io, kind: Application, namespace: argocd, name: cd}]}`,
 		`Application elsewhere spec: {destination: {name: east}}, status: {resources: [{kind: StatefulSet, namespace: argocd, name: cd-argocd-application-controller}]}`,
 	}
-	if text := inspected(t, objects...).Text(); strings.Contains(text, "manages itself") || !strings.Contains(text, "Never use helm uninstall") {
+	if text := inspected(t, objects...).report.Text(); strings.Contains(text, "manages itself") || !strings.Contains(text, "Never use helm uninstall") {
 		t.Errorf("with no Application of its own:\n%s", text)
 	}
 	report := inspected(t, append(objects, `Application cd spec: {destination: {name: in-cluster}, sources: [
 		{repoURL: "https://charts.invalid", chart: argo-cd}, {repoURL: "https://code.invalid/r", targetRevision: main, ref: values}]},
 		status: {resources: [{kind: StatefulSet, namespace: argocd, name: cd-argocd-application-controller}, {kind: Secret, namespace: argocd, name: argocd-secret},
-			{group: apiextensions.k8s.io, kind: CustomResourceDefinition, name: applications.argoproj.io}, {kind: Service, namespace: argocd, name: cd-argocd-redis}]}`)...)
+			{group: apiextensions.k8s.io, kind: CustomResourceDefinition, name: applications.argoproj.io}, {kind: Service, namespace: argocd, name: cd-argocd-redis}]}`)...).report
 	values, err := yaml.Marshal(report.Values)
 	if err != nil {
 		t.Fatal(err)
@@ -122,6 +128,57 @@ func TestTheSwitchOfAChartThatManagesItself(t *testing.T) {
 	} {
 		if strings.Contains(text, part) != want {
 			t.Errorf("%q should be there: %v\n%s", part, want, text)
+		}
+	}
+}
+
+func TestTheChartLeavesAloneWhatIsNotArgoCDs(t *testing.T) {
+	report := inspected(t,
+		`Deployment argocd-server spec: {}`,
+		`Service argocd-server spec: {type: LoadBalancer, clusterIP: 10.0.0.1, loadBalancerSourceRanges: [192.0.2.0/24]}`,
+		`Application root spec: {destination: {name: in-cluster, namespace: tools}, source: {repoURL: "https://code.invalid/r", path: all}},
+			status: {resources: [{kind: Deployment, namespace: argocd, name: argocd-server}, {group: argoproj.io, kind: Application, namespace: argocd, name: base}]}`,
+		`Application base spec: {destination: {name: in-cluster}}, status: {resources: [{kind: ConfigMap, namespace: argocd, name: argocd-rbac-cm},
+			{group: apiextensions.k8s.io, kind: CustomResourceDefinition, name: applications.argoproj.io}]}`).report
+	values, err := yaml.Marshal(report.Values)
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := report.Text() + string(values)
+	for part, want := range map[string]bool{
+		"create: false": true, "skipCrds: true": true, "helm:\n      namespace: argocd": true, "192.0.2.0/24": true,
+		"10.0.0.1": false, "destination": false, "application.argoproj.io/base": false,
+	} {
+		if strings.Contains(text, part) != want {
+			t.Errorf("%q should be there: %v\n%s", part, want, text)
+		}
+	}
+}
+
+func TestWhatASetWouldWrite(t *testing.T) {
+	const spec = `project: default, destination: {name: in-cluster}, source: {path: `
+	owned := func(name, path string) string {
+		return `Application ` + name + ` metadata: {ownerReferences: [{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, name: s, controller: true, blockOwnerDeletion: true}],
+			finalizers: [resources-finalizer.argocd.argoproj.io], annotations: {kedge.dev/rollout-step: "1", notified.notifications.argoproj.io: "{}"}}, spec: {` + spec + path + `}}`
+	}
+	for _, c := range []struct{ names, more, want string }{
+		{"[{name: same}, {name: moved}, {name: gone}]", "ignoreApplicationDifferences: [{jsonPointers: [/spec/source/path]}]", ""},
+		{"[{name: same}, {name: moved}, {name: new}]", "", "syncs it would create 1, update 1 and delete 1|path: moved|new would be created|gone would be deleted"},
+		{"[{name: same}, {name: moved}, {name: new}]", "syncPolicy: {applicationsSync: create-only}", "syncs it would create 1, update 0 and delete 0"},
+		{"[{name: same}, {name: same}, {name: No Name}]", "", "unsupported its Application same would stay"},
+		{"[{name: same}]", "goTemplate: true", "unsupported Kedge cannot follow it"},
+	} {
+		checker := inspected(t, `AppProject default spec: {}`, owned("same", "same"), owned("moved", "old"), owned("gone", "gone"),
+			`ApplicationSet s spec: {generators: [{list: {elements: `+c.names+`}}], template: {metadata: {name: "{{name}}"}, spec: {`+spec+`"{{name}}"}}}, `+c.more+`}`)
+		result, err := generate.Applications(t.Context(), checker.sets[0], nil)
+		checker.judgeSet(checker.sets[0], result, err)
+		var got string
+		for _, f := range checker.report.Findings {
+			got += fmt.Sprintln(f.Level, f.Message, f.Diff)
+		}
+		missing := slices.ContainsFunc(strings.Split(c.want, "|"), func(part string) bool { return !strings.Contains(got, part) })
+		if missing || len(checker.report.Findings) != min(len(c.want), 1) {
+			t.Errorf("%s %s gives\n%swant %s", c.names, c.more, got, c.want)
 		}
 	}
 }

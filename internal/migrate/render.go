@@ -11,11 +11,16 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
 
 	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/apply"
 	"github.com/kedge-cd/kedge/internal/clusters"
+	"github.com/kedge-cd/kedge/internal/codehost"
 	"github.com/kedge-cd/kedge/internal/compare"
+	"github.com/kedge-cd/kedge/internal/generate/inputs"
 	"github.com/kedge-cd/kedge/internal/live"
 	"github.com/kedge-cd/kedge/internal/project"
 	"github.com/kedge-cd/kedge/internal/render"
@@ -33,11 +38,14 @@ const (
 	patience = 5 * time.Minute
 )
 
+var errSlow = fmt.Errorf("it took more than %s", patience)
+
 // renderer is a repo server and a controller's mirrors in one process, with the installation's own credentials.
 type renderer struct {
 	*checker
 	sources *fetch.Fetcher
 	engine  *render.Engine
+	inputs  *inputs.Clients
 	// woken has a channel for each Application, by its key.
 	woken map[string]chan struct{}
 
@@ -45,7 +53,7 @@ type renderer struct {
 	mirrors map[string]*live.Cluster
 }
 
-func (c *checker) renderAll(ctx context.Context) error {
+func (c *checker) renderAll(ctx context.Context, config *rest.Config, client dynamic.Interface) error {
 	// What the installation's credentials fetch stays on no disk.
 	dir, err := os.MkdirTemp("", "kedge-migrate-")
 	if err != nil {
@@ -61,6 +69,10 @@ func (c *checker) renderAll(ctx context.Context) error {
 		return err
 	}
 	defer r.engine.Close()
+	r.inputs = &inputs.Clients{Repo: localRepo{sources: r.sources}, Dynamic: client, Hosts: codehost.New(), Namespace: c.Namespace}
+	if r.inputs.Kube, err = kubernetes.NewForConfig(config); err != nil {
+		return err
+	}
 	// This ends the mirrors.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -80,6 +92,18 @@ func (c *checker) renderAll(ctx context.Context) error {
 			r.mu.Lock()
 			defer r.mu.Unlock()
 			c.judge(app, found, err)
+			return ctx.Err()
+		})
+	}
+	for _, set := range c.sets {
+		if set.DeletionTimestamp != nil {
+			continue
+		}
+		group.Go(func() error {
+			result, err := r.generate(ctx, set)
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			c.judgeSet(set, result, err)
 			return ctx.Err()
 		})
 	}
@@ -142,7 +166,7 @@ func (r *renderer) compare(ctx context.Context, app *v1alpha1.Application) (*com
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("it took more than %s", patience))
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, errSlow)
 	defer cancel()
 	instance := application.Instance(app, r.Namespace)
 	interest := live.Interest{Owner: r.tracking.OwnerName(instance)}
@@ -194,6 +218,11 @@ func (r *renderer) render(ctx context.Context, app *v1alpha1.Application, rules 
 		target := revision.Target{Revision: sources[i].TargetRevision, TagPrefix: sources[i].TagPrefix, Chart: sources[i].Chart}
 		if source.Revision, err = r.sources.ResolveOne(ctx, source.GetRepository(), target.Message()); err != nil {
 			return nil, err
+		}
+		if policy := source.GetSignaturePolicy(); policy != nil {
+			if err := r.sources.Verify(ctx, source.GetRepository(), target.Message(), source.GetRevision(), policy); err != nil {
+				return nil, err
+			}
 		}
 		found.revisions = append(found.revisions, source.GetRevision())
 	}

@@ -89,7 +89,7 @@ func (c *checker) judge(app *v1alpha1.Application, found *comparison, err error)
 	default:
 		return
 	}
-	c.report.Findings[len(c.report.Findings)-1].Diff = redact.Text(found.diff.String(), c.settings.SecretValues()...)
+	c.attach(found.diff.String())
 }
 
 // syncedAt reports whether the last sync succeeded with the present sources and these revisions.

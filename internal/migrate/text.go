@@ -46,11 +46,16 @@ func (r *Report) Text() string {
 		out.WriteString("\nThe namespace has no Deployment or StatefulSet of Argo CD, so there is none to stop.\n")
 		return out.String()
 	}
-	out.WriteString("\nTo switch:\n")
-	for i, step := range r.Steps {
-		if fmt.Fprintf(&out, "\n%d. %s\n", i+1, step.Text); step.Script != "" {
-			fmt.Fprintf(&out, "\n%s\n", step.Script)
+	writeSteps(&out, "To switch", r.Steps)
+	writeSteps(&out, "To go back, from any of those steps", r.WayBack)
+	return out.String()
+}
+
+func writeSteps(out *strings.Builder, heading string, all []Step) {
+	fmt.Fprintf(out, "\n%s:\n", heading)
+	for i, step := range all {
+		if fmt.Fprintf(out, "\n%d. %s: %s\n", i+1, step.Name, step.Text); step.Script != "" {
+			fmt.Fprintf(out, "\n%s\n", step.Script)
 		}
 	}
-	return out.String()
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kedge-cd/kedge/internal/inventory"
 	"github.com/kedge-cd/kedge/internal/resource"
+	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
 type object = map[string]any
@@ -27,12 +28,18 @@ var settingsValues = map[string]string{
 func (c *checker) values() object {
 	// To apply the chart's empty Secrets would remove the keys that the last apply set.
 	all := object{"createSecrets": false}
+	apart := c.deployedApart(func(r v1alpha1.ResourceStatus) bool {
+		return r.Kind == "ConfigMap" && r.Namespace == c.Namespace && settingsValues[r.Name] != ""
+	})
+	if apart {
+		all["create"] = false
+	}
 	for name, key := range settingsValues {
 		data := c.Data(name)
 		// The chart reads these two to choose permissions and routes.
 		if name != "argocd-cm" && name != "argocd-cmd-params-cm" && data != nil {
 			applied := appliedKeys(inventory.Find(c.ConfigMaps, name))
-			maps.DeleteFunc(data, func(key, _ string) bool { return !slices.Contains(applied, key) })
+			maps.DeleteFunc(data, func(key, _ string) bool { return apart || !slices.Contains(applied, key) })
 		}
 		if len(data) > 0 {
 			all[key] = data
@@ -46,13 +53,30 @@ func (c *checker) values() object {
 		}
 		// The manifests and the chart both name the API's Service after its Deployment.
 		if service := inventory.Find(c.services, w.name); service != nil && w.part == "apiServer" {
-			part["service"] = object{"name": w.name, "type": resource.Text(service.Object, "spec", "type"), "annotations": ownAnnotations(service)}
+			part["service"] = c.serviceValues(service)
 		}
 		if len(part) > 0 {
 			values[w.part] = part
 		}
 	}
 	return values
+}
+
+// exposure are the fields of a Service that say where it is reached, and by whom.
+var exposure = []string{"loadBalancerIP", "loadBalancerClass", "loadBalancerSourceRanges", "externalIPs", "externalTrafficPolicy", "sessionAffinity"}
+
+func (c *checker) serviceValues(service *inventory.Object) object {
+	live, _ := service.Object["spec"].(object)
+	spec := maps.Clone(live)
+	maps.DeleteFunc(spec, func(key string, value any) bool {
+		return !slices.Contains(exposure, key) || value == "None" || value == "Cluster"
+	})
+	for _, port := range inventory.As[corev1.Service](service).Spec.Ports {
+		if port.Port != 80 && port.Port != 443 {
+			c.note(Unsupported, "Service "+service.GetName(), "it has the port %d, and the chart's has only 80 and 443: move its clients to one of those", port.Port)
+		}
+	}
+	return object{"name": service.GetName(), "type": resource.Text(live, "type"), "annotations": ownAnnotations(service), "spec": spec}
 }
 
 // appliedKeys are those of a ConfigMap that came from manifests. The others were set by hand or through the API, and stay out of Git.

@@ -1,12 +1,14 @@
 package migrate
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kedge-cd/kedge/internal/inventory"
 )
@@ -22,11 +24,17 @@ var programs = map[string]string{
 type workload struct {
 	kind, name string
 	// part is a value of programs.
-	part string
-	pod  corev1.PodSpec
+	part     string
+	pod      corev1.PodSpec
+	replicas int32
+	// keeper names the controller that manages it, if one does.
+	keeper string
 }
 
 func (w workload) subject() string { return w.kind + " " + w.name }
+
+// reference is its name for kubectl.
+func (w workload) reference() string { return strings.ToLower(w.kind) + "/" + w.name }
 
 // writes is true of the parts that act by themselves.
 func (w workload) writes() bool {
@@ -39,7 +47,11 @@ func words(c corev1.Container) []string { return slices.Concat(c.Command, c.Args
 func argoWorkloads(objects []*inventory.Object) (found []workload) {
 	for _, o := range objects {
 		// The two kinds spell their Pods alike.
-		w := workload{kind: o.GetKind(), name: o.GetName(), pod: inventory.As[appsv1.Deployment](o).Spec.Template.Spec}
+		spec := inventory.As[appsv1.Deployment](o).Spec
+		w := workload{kind: o.GetKind(), name: o.GetName(), pod: spec.Template.Spec, replicas: 1, keeper: keeperOf(o)}
+		if spec.Replicas != nil {
+			w.replicas = *spec.Replicas
+		}
 		names := []string{w.name, o.GetLabels()["app.kubernetes.io/name"]}
 		for _, c := range w.pod.Containers {
 			if all := words(c); len(all) > 0 {
@@ -52,6 +64,19 @@ func argoWorkloads(objects []*inventory.Object) (found []workload) {
 		}
 	}
 	return found
+}
+
+func keeperOf(o *inventory.Object) string {
+	if owner := metav1.GetControllerOf(o); owner != nil {
+		return "the " + owner.Kind + " " + owner.Name
+	}
+	if app, _, _ := strings.Cut(o.GetAnnotations()["argocd.argoproj.io/tracking-id"], ":"); app != "" {
+		return "the Application " + app + " of another installation"
+	}
+	if name := cmp.Or(o.GetLabels()["helm.toolkit.fluxcd.io/name"], o.GetLabels()["kustomize.toolkit.fluxcd.io/name"]); name != "" {
+		return "Flux's " + name
+	}
+	return ""
 }
 
 // checkWorkloads finds what is set on Argo CD's Pods, and so does not reach Kedge's. It shows names alone: a value may be secret.

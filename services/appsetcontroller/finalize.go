@@ -29,7 +29,7 @@ func (p *pass) finalize(ctx context.Context) error {
 	switch {
 	case slices.Contains(p.set.Finalizers, metav1.FinalizerOrphanDependents):
 		// Kubernetes does it all. The finalizer goes now, so that no later pass takes this for a plain deletion.
-	case p.policy.dryRun || !p.policy.permissionsOf(p.set).delete:
+	case p.policy.dryRun || !p.policy.updates.Permissions(p.set).Delete:
 		if err := errors.Join(each(ctx, p, apps, func(app *appstore.Record) (string, error) { return p.disown(ctx, app) })...); err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/appstore"
 	"github.com/kedge-cd/kedge/internal/generate"
+	"github.com/kedge-cd/kedge/internal/generate/update"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -19,9 +20,6 @@ const (
 	guardPercentAnnotation = "kedge.dev/deletion-guard-percent"
 	guardMinimumAnnotation = "kedge.dev/deletion-guard-minimum"
 )
-
-// pullRequestAnnotation tells, in a set that has other generators too, the Applications that the guard exempts.
-const pullRequestAnnotation = "kedge.dev/pull-request"
 
 const (
 	// guardOpening is read back from the condition, to recall how many there were when the guard stepped in.
@@ -55,7 +53,7 @@ func (p *pass) guard(plan *plan) {
 		uids   []types.UID
 	)
 	for _, app := range plan.remove {
-		if app.Annotations[pullRequestAnnotation] != "" {
+		if app.Annotations[update.PullRequestAnnotation] != "" {
 			exempt = append(exempt, app)
 		} else {
 			names, uids = append(names, app.Name), append(uids, app.UID)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,15 +14,12 @@ import (
 	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/appstore"
 	"github.com/kedge-cd/kedge/internal/generate"
+	"github.com/kedge-cd/kedge/internal/generate/update"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
-// Annotations that this controller adds to what the template gives.
-const (
-	ownPrefix = "kedge.dev/"
-	// templatedAnnotation lists the template's keys that start with ownPrefix. Any other such key is kept.
-	templatedAnnotation = "kedge.dev/from-template"
-)
+// fields are a JSON object.
+type fields = map[string]any
 
 // plan is the writes that would make the Applications equal to what was generated.
 type plan struct {
@@ -58,8 +54,8 @@ func (plan *plan) String() string {
 
 // plan also notes each Application that must be left out (SET-37). It is nil if the spec cannot be followed.
 func (p *pass) plan() *plan {
-	plan, allowed, steps := &plan{}, p.policy.permissionsOf(p.set), stepsOf(p.set)
-	differ, err := p.newDiffer()
+	plan, allowed, steps := &plan{}, p.policy.updates.Permissions(p.set), stepsOf(p.set)
+	differ, err := p.policy.updates.Differ(p.set)
 	if err = errors.Join(err, checkStrategy(p.set)); err != nil {
 		p.verdict.fail(reasonValidation, err)
 		p.missing = generate.LowestWave(p.set)
@@ -92,14 +88,14 @@ func (p *pass) plan() *plan {
 		if app.DeletionTimestamp != nil {
 			continue
 		}
-		if plan.existing++; allowed.delete && !plan.doubtful && !generated[app.Name] {
+		if plan.existing++; allowed.Delete && !plan.doubtful && !generated[app.Name] {
 			plan.remove = append(plan.remove, app)
 		}
 	}
 	return plan
 }
 
-func (plan *plan) add(want *v1alpha1.Application, have *appstore.Record, allowed permissions, differ *differ) error {
+func (plan *plan) add(want *v1alpha1.Application, have *appstore.Record, allowed update.Permissions, differ *update.Differ) error {
 	if have == nil {
 		plan.create = append(plan.create, want)
 		return nil
@@ -110,10 +106,10 @@ func (plan *plan) add(want *v1alpha1.Application, have *appstore.Record, allowed
 		return fmt.Errorf("it is already owned by another controller, the %s %s", other.Kind, other.Name)
 	case have.DeletionTimestamp != nil && !mine:
 		return errors.New("one of that name is still being deleted")
-	case have.DeletionTimestamp != nil || (mine && !allowed.update):
+	case have.DeletionTimestamp != nil || (mine && !allowed.Update):
 		return nil
 	}
-	patch, err := differ.patch(have.Application, want)
+	patch, err := differ.Patch(have.Application, want)
 	if len(patch) > 0 {
 		plan.update = append(plan.update, edit{have, patch})
 	}
@@ -144,23 +140,12 @@ func (p *pass) noteMissing(app *v1alpha1.Application) {
 
 // wanted is a generated Application as it should be stored.
 func (p *pass) wanted(m member, rolling, markPullRequest bool) *v1alpha1.Application {
-	app := *m.Application.Application
-	app.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(p.set, setKind.GroupVersionKind)}
-	app.Annotations = map[string]string{}
-	maps.Copy(app.Annotations, m.Annotations)
-	if own := slices.DeleteFunc(slices.Sorted(maps.Keys(m.Annotations)), func(key string) bool { return !strings.HasPrefix(key, ownPrefix) }); len(own) > 0 {
-		app.Annotations[templatedAnnotation] = strings.Join(own, ",")
-	}
+	app := update.Wanted(p.set, m.Application.Application, rolling)
 	if markPullRequest {
-		app.Annotations[pullRequestAnnotation] = "true"
+		app.Annotations[update.PullRequestAnnotation] = "true"
 	}
 	if m.step > 0 {
 		app.Annotations[application.RolloutStepAnnotation] = strconv.Itoa(m.step)
 	}
-	// SET-52
-	if policy := app.Spec.SyncPolicy; rolling && policy != nil && policy.Automated != nil {
-		app.Spec.SyncPolicy = policy.DeepCopy()
-		app.Spec.SyncPolicy.Automated.Enabled = new(false)
-	}
-	return &app
+	return app
 }

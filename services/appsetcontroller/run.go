@@ -14,6 +14,7 @@ import (
 
 	"github.com/kedge-cd/kedge/internal/codehost"
 	"github.com/kedge-cd/kedge/internal/generate/inputs"
+	"github.com/kedge-cd/kedge/internal/generate/update"
 	"github.com/kedge-cd/kedge/internal/kube"
 	"github.com/kedge-cd/kedge/internal/lease"
 	"github.com/kedge-cd/kedge/internal/live"
@@ -40,7 +41,7 @@ type Config struct {
 
 // Run works until ctx ends.
 func Run(ctx context.Context, config Config) error {
-	if _, err := readPermissions(config.Params[paramPrefix+"policy"]); err != nil {
+	if _, err := update.ReadPermissions(config.Params[paramPrefix+"policy"]); err != nil {
 		return fmt.Errorf("--policy: %w", err)
 	}
 	ctx, cancel := context.WithCancel(ctx)

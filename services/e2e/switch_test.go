@@ -1,25 +1,22 @@
 package e2e
 
 import (
-	"encoding/json"
+	"encoding/base64"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/argoproj/notifications-engine/pkg/triggers"
 	"golang.org/x/crypto/bcrypt"
 	"sigs.k8s.io/yaml"
 
-	"github.com/kedge-cd/kedge/deploy"
 	"github.com/kedge-cd/kedge/deploy/crds"
 	"github.com/kedge-cd/kedge/internal/migrate"
 	"github.com/kedge-cd/kedge/internal/resource"
+	"github.com/kedge-cd/kedge/internal/sandbox/api"
 	"github.com/kedge-cd/kedge/internal/sandbox/githost"
-	"github.com/kedge-cd/kedge/internal/sandbox/tools"
-	"github.com/kedge-cd/kedge/pkg/api/applicationpb"
 )
 
 // syncedByArgoCD leaves an Application and its objects as Argo CD would after a sync. Each manifest names its namespace.
@@ -45,108 +42,130 @@ func (e *Env) syncedByArgoCD(app string, repo *githost.Repo, revision string, ma
 		operation: {sync: {}}, syncResult: {revision: %q, source: {repoURL: %q, targetRevision: main, path: %s}}}}`, strings.Join(resources, ", "), revision, repo.URL(), app))
 }
 
-func (e *Env) migrateCheck(wantCode int) (report migrate.Report) {
-	e.t.Helper()
-	dir := e.t.TempDir()
-	out := e.shell(dir, `kedge migrate check --render --output json > report.json && echo "exit 0" || echo "exit $?"`)
-	text, err := os.ReadFile(filepath.Join(dir, "report.json"))
-	e.Must(err)
-	if err := json.Unmarshal(text, &report); err != nil || out != fmt.Sprintln("exit", wantCode) {
-		e.t.Errorf("want exit %d and nothing more (%v), got %s%s", wantCode, err, out, text)
-	}
-	return report
+// notifiedByArgoCD is the record of a message about a sync, with the condition's name as Argo CD's library spells it.
+func (e *Env) notifiedByArgoCD(revision string) string {
+	service := need(triggers.NewService(map[string][]triggers.Condition{"on-synced": {{When: whenSynced}}}))(e)
+	results := need(service.Run("on-synced", map[string]any{"app": map[string]any{"status": map[string]any{}}}))(e)
+	return annotated("notified.notifications.argoproj.io", asJSON(map[string]int{revision + ":on-synced:" + results[0].Key + ":receiver:": 1577836800}))
 }
 
+// No Argo CD runs here: TestStockSwitch plays the same steps with one.
 func TestTheSwitchFromAnArgoCDThatManagesItself(t *testing.T) {
 	e := own(t, Options{OwnCluster: true, Stopped: true})
-	helm, err := tools.Cache{}.Release(t.Context(), tools.Helm)
-	e.Must(err)
-	password, err := bcrypt.GenerateFromPassword([]byte("password"), bcrypt.MinCost)
-	e.Must(err)
-	const (
-		home, here = `metadata: {namespace: argocd, labels: {app.kubernetes.io/part-of: argocd}}`, `metadata: {namespace: default}`
-		policy     = `spec: {syncPolicy: {automated: {prune: true, selfHeal: true}}}`
-	)
-	self := childApp("argocd", "argocd", policy, `spec: {destination: {namespace: argocd}}`)
+	h := newHandover(e)
+	password := need(bcrypt.GenerateFromPassword([]byte("password"), bcrypt.MinCost))(e)
+	const home, here = `metadata: {namespace: argocd, labels: {app.kubernetes.io/part-of: argocd}}`, `metadata: {namespace: default}`
+	self := childApp("argocd", "argocd", healing, `spec: {destination: {namespace: argocd}}`)
 	argo := []string{
-		deployment("argocd-application-controller", home, `{kind: StatefulSet, spec: {serviceName: argocd}}`),
-		deployment("argocd-applicationset-controller", home),
+		deployment("argocd-application-controller", home, `{kind: StatefulSet, spec: {serviceName: argocd, replicas: 2}}`),
+		deployment("argocd-applicationset-controller", home, `spec: {replicas: null}`),
+		deployment("argocd-notifications-controller", home, `spec: {replicas: null}`),
 		deployment("argocd-server", home, `spec: {template: {spec: {serviceAccountName: argocd-server}}}`),
 		object("v1", "ServiceAccount", "argocd-server", home, []string{annotated("azure.workload.identity/client-id", "abc")}),
-		object("v1", "Service", "argocd-server", `spec: {selector: {app: argocd-server}, ports: [{name: https, port: 443, targetPort: 8080}]}`, []string{home}),
-		object("v1", "ConfigMap", "argocd-cm", `data: {url: "https://kedge.invalid"}`, []string{home}),
-		object("v1", "Secret", "argocd-secret", `stringData: {server.secretkey: signing-key, admin.password: "`+string(password)+`", admin.passwordMtime: "2020-01-01T00:00:00Z"}`, []string{home}),
-		object("argoproj.io/v1alpha1", "AppProject", "default", `spec: {sourceRepos: ["*"], destinations: [{server: "*", namespace: "*"}], clusterResourceWhitelist: [{group: "*", kind: "*"}]}`, []string{home}),
+		object("v1", "Service", "argocd-server", home, []string{`spec: {type: LoadBalancer, loadBalancerSourceRanges: [192.0.2.0/24],
+			selector: {app.kubernetes.io/name: argocd-server, app: argocd}, ports: [{name: https, port: 443, targetPort: 8080}]}`}),
+		object("v1", "ConfigMap", "argocd-cm", argoSettings, []string{home}),
+		object("v1", "ConfigMap", "argocd-rbac-cm", argoPolicy, []string{home}),
+		object("v1", "ConfigMap", "argocd-notifications-cm", h.notifications(), []string{home}),
+		object("v1", "Secret", "argocd-secret", `stringData: {server.secretkey: signing-key, admin.password: "`+string(password)+`", admin.passwordMtime: "2020-01-01T00:00:00Z",
+			webhook.github.secret: `+webhookSecret+`, accounts.robot.tokens: '[{"id": "key", "iat": 1}]'}`, []string{home}),
+		manifest(anyProject("default"), `{spec: {clusterResourceWhitelist: [{group: "*", kind: "*"}],
+			roles: [{name: ci, policies: ["p, proj:default:ci, applications, get, default/*, allow"], jwtTokens: [{id: role, iat: 1}]}]}}`),
+		manifest(string(need(fs.ReadFile(crds.Files, "argoproj.io_applications.yaml"))(e))),
 	}
-	definition, err := fs.ReadFile(crds.Files, "argoproj.io_applications.yaml")
-	e.Must(err)
-	argo = append(argo, manifest(string(definition)))
-	web := []string{deployment("web", here), configMap("settings", "git", here), object("v1", "Secret", "login", `stringData: {password: from-git}`, []string{here})}
-	repo := e.Repo("r", Files{"README": ""})
-	revision := e.Push(repo, githost.Change{NoWebhook: true, Write: Files{"argocd/argocd.yaml": documents(argo...), "argocd/app.yaml": self, "web/a.yaml": documents(web...)}})
-	e.syncedByArgoCD("argocd", repo, revision, append(argo, self)...)
-	e.CreateApp("web", repo, "web", policy)
-	e.syncedByArgoCD("web", repo, revision, web...)
-	token := e.API().Admin(t).Token
+	h.keepManifests(documents(argo...))
+	web := func(value string) []string {
+		return []string{deployment("web", here), configMap("settings", value, here), object("v1", "Secret", "login", `stringData: {password: from-git}`, []string{here})}
+	}
+	revision := e.Push(h.repo, githost.Change{NoWebhook: true, Write: Files{
+		"argocd/argocd.yaml": documents(argo...), "argocd/app.yaml": self, "web/a.yaml": documents(web("git")...), "clients/alder/README": "",
+	}})
+	e.syncedByArgoCD("argocd", h.repo, revision, append(argo, self)...)
+	e.Kubectl("patch", "appproject/default", "--namespace=argocd", "--type=merge", `--patch={"status": {"jwtTokensByRole": {"ci": {"items": [{"id": "role", "iat": 1}]}}}}`)
+	// No cloud gives the Service an address, without which it is not healthy.
+	e.Kubectl("patch", "service/argocd-server", "--namespace=argocd", "--subresource=status", `--patch={"status": {"loadBalancer": {"ingress": [{"ip": "192.0.2.1"}]}}}`)
+	e.CreateApp("web", h.repo, "web", healing, subscriber, e.notifiedByArgoCD(revision))
+	e.syncedByArgoCD("web", h.repo, revision, web("git")...)
+	for kind, claim := range map[string][2]string{"session": {"admin:login", "session"}, "API key": {"robot:apiKey", "key"}, "project token": {"proj:default:ci", "role"}} {
+		claims := api.Session("")
+		claims.Subject, claims.ID = claim[0], claim[1]
+		h.tokens[kind] = e.API().Sign(t, claims)
+	}
 
 	// The check finds what would sync, and writes nothing.
 	e.drift("settings", "by hand")
 	e.Kubectl("patch", "secret", "login", `--patch={"stringData": {"password": "by-hand"}}`)
+	e.Apply(appSet("clients", `{git: {repoURL: "@GIT@/r.git", revision: main, directories: [{path: "clients/*"}]}}`, `spec: {template: {metadata: {name: "{{path.basename}}"}}}`))
 	versions := func() string {
-		return e.Kubectl("get", "configmaps,secrets,applications,appprojects", "--all-namespaces", "--output=custom-columns=NAME:.metadata.name,VERSION:.metadata.resourceVersion",
+		return e.Kubectl("get", "configmaps,secrets,applications,applicationsets,appprojects", "--all-namespaces", "--output=custom-columns=NAME:.metadata.name,VERSION:.metadata.resourceVersion",
 			"--field-selector=metadata.namespace!=kube-system,metadata.name!=kube-root-ca.crt")
 	}
-	before, report := versions(), e.migrateCheck(1)
+	before, report := versions(), h.check(1)
 	syncs := slices.DeleteFunc(report.Findings, func(f migrate.Finding) bool { return f.Level == migrate.Differs })
-	if len(syncs) != 1 || strings.Contains(syncs[0].Diff, "from-git") || strings.Contains(syncs[0].Diff, "ZnJvbS1naXQ") {
+	if text := fmt.Sprint(syncs); len(syncs) != 2 || strings.Contains(text, "from-git") || strings.Contains(text, base64.RawStdEncoding.EncodeToString([]byte("from-git"))) {
 		t.Errorf("it found %+v", syncs)
 	}
 	if after := versions(); after != before {
 		t.Errorf("it wrote something. Before:\n%s\nafter:\n%s", before, after)
 	}
-	e.mentions(fmt.Sprint(syncs, report.SelfManaging), "syncs Application web", "2 to apply", "-  value: by hand", "+  value: git", "password: ++++", "[argocd]")
-	e.syncedByArgoCD("web", repo, revision, web...)
-	report = e.migrateCheck(0)
+	e.mentions(fmt.Sprint(syncs, report.SelfManaging), "syncs Application web", "2 to apply", "-  value: by hand", "+  value: git", "password: ++++",
+		"syncs ApplicationSet clients", "alder would be created", "[argocd]")
+	e.Kubectl("delete", "applicationset/clients", "--namespace=argocd")
+	e.syncedByArgoCD("web", h.repo, revision, web("git")...)
+	report = h.check(0)
 
-	clone := t.TempDir()
-	e.Must(os.CopyFS(filepath.Join(clone, "kedge"), deploy.Chart()))
-	uid := e.Get("customresourcedefinition", "applications.argoproj.io").GetUID()
-	var played []string
-	for _, step := range report.Steps {
-		e.shell(clone, step.Script, filepath.Dir(helm))
-		switch played = append(played, "`"+step.Name+"`"); step.Name {
-		case "install":
-			// No container runs here, so these stand in for the chart's Pods.
-			e.Start()
-			e.Stays(moment, `apps: {web: Synced/Healthy}`)
-			e.mentions(e.Kubectl("get", "statefulsets", "--namespace=argocd"), "0/0")
-		case "replace":
-			spec, err := json.Marshal(e.App("argocd").Spec)
-			e.Must(err)
-			changed := object("argoproj.io/v1alpha1", "Application", "argocd", `{metadata: {namespace: argocd}, spec: `+string(spec)+`}`, nil)
-			// As careless as can be: the settings, the project and the CRD go from Git too.
-			e.Push(repo, githost.Change{From: clone, Delete: []string{"argocd/argocd.yaml"}, Write: Files{"argocd/app.yaml": changed}})
+	replicas := func(want string) {
+		t.Helper()
+		if got := e.Kubectl("get", "statefulset/argocd-application-controller", "deployment/argocd-applicationset-controller", "deployment/argocd-notifications-controller",
+			"deployment/argocd-server", "--namespace=argocd", "--output=jsonpath={.items[*].spec.replicas}"); got != want {
+			t.Errorf("Argo CD's workloads have the replicas %s, want %s", got, want)
 		}
 	}
-	root, err := tools.Root()
-	e.Must(err)
-	page, err := os.ReadFile(filepath.Join(root, "docs", "migration.md"))
-	e.Must(err)
-	if e.mentions(string(page), played...); len(played) != 7 {
-		t.Errorf("the steps are %s", played)
-	}
-
-	e.Expect(`{apps: {argocd: Synced/Healthy, web: Synced/Healthy},
-absent: [{kind: statefulset, namespace: argocd, name: argocd-application-controller}, {kind: deployment, namespace: argocd, name: argocd-server}],
-objects: [{kind: configmap, namespace: argocd, name: argocd-cm, has: {data: {url: "https://kedge.invalid"}}},
+	uid := e.Get("customresourcedefinition", "applications.argoproj.io").GetUID()
+	h.perform("The switch", report.Steps, map[string]func(migrate.Step){
+		"after install": func(migrate.Step) {
+			// No container runs here, so these stand in for the chart's Pods.
+			e.Start()
+			e.Start(e.Notifications)
+			e.refresh("web")
+			e.Stays(moment, `{apps: {web: Synced/Healthy}, `+routedTo("argocd-server")+`}`)
+			replicas("0 0 0 1")
+		},
+		"before replace": func(step migrate.Step) {
+			// As careless as can be: the settings, the project and the CRD go from Git too.
+			e.Push(h.repo, githost.Change{From: h.clone, Delete: []string{"argocd/argocd.yaml"}, Write: Files{"argocd/app.yaml": changed(self, step)}})
+		},
+	})
+	const kept = `{kind: configmap, namespace: argocd, name: argocd-cm, has: {data: {url: "https://kedge.invalid"}}},
   {kind: secret, namespace: argocd, name: argocd-secret, has: {data: {server.secretkey: c2lnbmluZy1rZXk=}}},
   {kind: serviceaccount, namespace: argocd, name: argocd-server, has: {metadata: {annotations: {azure.workload.identity/client-id: abc}}}},
-  {kind: service, namespace: argocd, name: argocd-server, has: {spec: {selector: {app: null, app.kubernetes.io/name: kedge-api-server}}}}]}`)
+  {kind: service, namespace: argocd, name: argocd-server, has: {spec: {loadBalancerSourceRanges: [192.0.2.0/24]}}}`
+	e.Expect(`{apps: {argocd: Synced/Healthy, web: Synced/Healthy}, objects: [` + kept + `],
+absent: [{kind: statefulset, namespace: argocd, name: argocd-application-controller}, {kind: deployment, namespace: argocd, name: argocd-server}]}`)
+	e.Expect(routedTo("kedge-api-server"))
 	if written := e.written(); len(written) > 0 || e.Get("customresourcedefinition", "applications.argoproj.io").GetUID() != uid {
 		t.Errorf("the CRD is another, or Kedge did %q", written)
 	}
-	e.mentions(e.Kubectl("get", "application/argocd", "--namespace=argocd", "--output=jsonpath={.status.resources[*].name}"), "applicationsets.argoproj.io", "argocd-rbac-cm")
-	if _, err := applicationpb.NewApplicationServiceClient(e.API().Client(t, token)).List(t.Context(), &applicationpb.ApplicationQuery{}); err != nil {
-		t.Errorf("a token from before the switch: %v", err)
+	e.mentions(e.Kubectl("get", "application/argocd", "--namespace=argocd", "--output=jsonpath={.status.resources[*].name}"), "applicationsets.argoproj.io", "argocd-gpg-keys-cm")
+
+	// Tokens, the webhook's secret and what has been notified all still count.
+	h.signedIn(e.API())
+	h.probe("first")
+	next := e.Commit(h.repo, Files{"web/a.yaml": documents(web("next")...)})
+	e.Expect(value("settings", "next"))
+	if told := h.told(next); !slices.Equal(told, []string{"first", next}) {
+		t.Errorf("the receiver got %q", told)
 	}
+
+	h.perform("The way back", report.WayBack, map[string]func(migrate.Step){
+		"after stop": func(migrate.Step) {
+			e.Stop(e.Controller)
+			e.Stop(e.AppSetController)
+			e.Stop(e.Notifications)
+		},
+	})
+	replicas("2 1 1 1")
+	e.Expect(routedTo("argocd-server"))
+	e.Expect(`{absent: [{kind: deployment, namespace: argocd, name: kedge-application-controller}], objects: [` + kept + `,
+  {kind: application, name: argocd, has: {metadata: {annotations: {argocd.argoproj.io/skip-reconcile: null}}, spec: {source: {path: argocd}, sources: null}}}]}`)
 }

@@ -3,7 +3,6 @@ package reposerver
 import (
 	"context"
 	"encoding/json"
-	"io/fs"
 	"slices"
 	"unicode/utf8"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/kedge-cd/kedge/internal/rpc/repov1"
 	"github.com/kedge-cd/kedge/internal/source"
 	"github.com/kedge-cd/kedge/internal/source/fetch"
-	"github.com/kedge-cd/kedge/internal/source/find"
 	"github.com/kedge-cd/kedge/internal/source/git"
 	"github.com/kedge-cd/kedge/internal/source/memo"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
@@ -79,17 +77,7 @@ func (s *service) Find(ctx context.Context, req *repov1.FindRequest) (*repov1.Fi
 			return nil, err
 		}
 	}
-	enter := fetch.Permit(req.GetApplication(), req.GetCredentials())
-	if req.GetSyntax() == repov1.FindRequest_SYNTAX_PATHSPEC {
-		// Git's pathspecs stop at a submodule.
-		enter = func(string) (string, error) { return "", fs.SkipDir }
-	}
-	ctx = git.WithSubmodules(ctx, enter)
-	tree, err := s.sources.Tree(ctx, src.GetRepository(), "", src.GetRevision())
-	if err != nil {
-		return nil, err
-	}
-	return find.In(ctx, tree, req)
+	return s.sources.Find(ctx, req)
 }
 
 func (s *service) verify(ctx context.Context, src *repov1.Source) error {

@@ -12,6 +12,9 @@ metadata:
   {{- end }}
 spec:
   type: {{ $service.type }}
+  {{- with $service.spec }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
   {{- /* Its clients keep their connections, so they must see each replica. */}}
   {{- if and (eq $key "repoServer") (eq $service.type "ClusterIP") }}
   clusterIP: None

@@ -1,4 +1,4 @@
-package appsetcontroller
+package update
 
 import (
 	"encoding/json"
@@ -26,19 +26,20 @@ var alwaysKept = []string{
 	"notified.notifications.argoproj.io", application.RefreshAnnotation, "argocd.argoproj.io/hydrate", application.ApprovalAnnotation,
 }
 
-// differ works out the patch that updates an Application.
-type differ struct {
+// Differ works out the patch that updates an Application.
+type Differ struct {
 	annotations, labels []string
 	ignored             *ignore.Rules
 }
 
-func (p *pass) newDiffer() (*differ, error) {
-	d := &differ{annotations: slices.Concat(alwaysKept, p.policy.preservedAnnotations), labels: p.policy.preservedLabels}
-	if preserved := p.set.Spec.PreservedFields; preserved != nil {
+// Differ fails for a set whose ignoreApplicationDifferences cannot be read.
+func (p Policy) Differ(set *v1alpha1.ApplicationSet) (*Differ, error) {
+	d := &Differ{annotations: slices.Concat(alwaysKept, p.preservedAnnotations), labels: p.preservedLabels}
+	if preserved := set.Spec.PreservedFields; preserved != nil {
 		d.annotations, d.labels = slices.Concat(d.annotations, preserved.Annotations), slices.Concat(d.labels, preserved.Labels)
 	}
 	var rules []v1alpha1.ResourceIgnoreDifferences
-	for _, rule := range p.set.Spec.IgnoreApplicationDifferences {
+	for _, rule := range set.Spec.IgnoreApplicationDifferences {
 		rules = append(rules, v1alpha1.ResourceIgnoreDifferences{
 			Group: v1alpha1.Group, Kind: v1alpha1.ApplicationKind, Name: rule.Name, JSONPointers: rule.JSONPointers, JQPathExpressions: rule.JQPathExpressions,
 		})
@@ -68,8 +69,8 @@ func copyOf(values map[string]string) map[string]string {
 	return copied
 }
 
-// patch is empty if there is nothing to write. It names only fields that Kedge knows, so that others stay.
-func (d *differ) patch(stored, generated *v1alpha1.Application) (fields, error) {
+// Patch is empty if there is nothing to write. It names only fields that Kedge knows, so that others stay.
+func (d *Differ) Patch(stored, generated *v1alpha1.Application) (fields, error) {
 	have, want := managed(stored), managed(generated)
 	if d.keep(have, want); reflect.DeepEqual(have, want) {
 		return nil, nil
@@ -89,11 +90,11 @@ func (d *differ) patch(stored, generated *v1alpha1.Application) (fields, error) 
 }
 
 // keep puts in want what others have set and a set leaves alone (SET-39, SET-40).
-func (d *differ) keep(have, want *v1alpha1.Application) {
+func (d *Differ) keep(have, want *v1alpha1.Application) {
 	// The application controller removes this once it has looked, so a template can ask only on creation.
 	delete(want.Annotations, application.RefreshAnnotation)
-	// What this controller or an earlier template has put there goes when it is no longer wanted.
-	owned := append(resource.SplitList(have.Annotations[templatedAnnotation]), templatedAnnotation, pullRequestAnnotation, application.RolloutStepAnnotation)
+	// What the set controller or an earlier template has put there goes when it is no longer wanted.
+	owned := append(resource.SplitList(have.Annotations[templatedAnnotation]), templatedAnnotation, PullRequestAnnotation, application.RolloutStepAnnotation)
 	for key, value := range have.Annotations {
 		_, templated := want.Annotations[key]
 		if slices.Contains(d.annotations, key) || (strings.HasPrefix(key, ownPrefix) && !templated && !slices.Contains(owned, key)) {

@@ -1,4 +1,4 @@
-package appsetcontroller
+package update
 
 import (
 	"testing"
@@ -20,7 +20,7 @@ func parseApp(t *testing.T, metadata, spec string) *v1alpha1.Application {
 
 // SET-38
 func TestAnUpdateThatCannotLastIsNotRepeated(t *testing.T) {
-	d, err := (&pass{set: &v1alpha1.ApplicationSet{}, policy: &policy{rulebook: &rulebook{}}}).newDiffer()
+	d, err := Policy{}.Differ(&v1alpha1.ApplicationSet{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +40,7 @@ func TestAnUpdateThatCannotLastIsNotRepeated(t *testing.T) {
 		"a value that becomes null":      {values("{a: 1, b: 2}"), values("{a: 1, b: null}"), true},
 		"a null that goes":               {values("{a: 1, b: null}"), values("{a: 1}"), true},
 	} {
-		if patch, err := d.patch(c.stored, c.generated); err != nil || (len(patch) > 0) != c.written {
+		if patch, err := d.Patch(c.stored, c.generated); err != nil || (len(patch) > 0) != c.written {
 			t.Errorf("%s: the patch is %v, and the fault %v", name, patch, err)
 		}
 	}
