@@ -50,6 +50,7 @@ func TestFindings(t *testing.T) {
 	)
 	for _, c := range []struct{ objects, want []string }{
 		{[]string{`Application web spec: {source: {repoURL: "git@code.invalid:a/b", path: web}}`, `ConfigMap argocd-cm data: {url: "https://kedge.invalid"}`}, nil},
+		{[]string{`ConfigMap argocd-cm data: {dex.config: "connectors: []"}`}, []string{"differs ConfigMap argocd-cm: dex.config|sign in once more"}},
 		{[]string{parent}, []string{"differs Application root: its waves start to count|healthy: db"}},
 		{[]string{parent, `ConfigMap argocd-cm data: {resource.customizations.health.argoproj.io_Application: "return {}"}`}, nil},
 		{[]string{rolled}, []string{"differs ApplicationSet fleet: its RollingSync strategy starts to count"}},

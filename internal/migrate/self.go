@@ -107,7 +107,7 @@ func (c *checker) replacement(app *v1alpha1.Application, addChart bool) (text st
 	if addChart {
 		chart := v1alpha1.ApplicationSource{
 			RepoURL: "YOUR-REPOSITORY", TargetRevision: "HEAD", Path: chartFolder,
-			Helm: &v1alpha1.ApplicationSourceHelm{ReleaseName: "kedge", ValueFiles: []string{valuesFile}, SkipCrds: c.deployedApart(isArgoDefinition)},
+			Helm: &v1alpha1.ApplicationSourceHelm{ReleaseName: "kedge", ValueFiles: []string{valuesFile}, SkipCRDs: c.deployedApart(isArgoDefinition)},
 		}
 		if app.Spec.Destination.Namespace != c.Namespace {
 			// To change the destination would move the Application's other objects.

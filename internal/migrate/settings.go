@@ -57,6 +57,9 @@ func (c *checker) checkSettings(local *rest.Config) {
 				"move the Applications that use one to a config management plugin", key)
 		}
 	}
+	if strings.TrimSpace(cm["dex.config"]) != "" && strings.TrimSpace(cm["oidc.config"]) == "" {
+		c.note(Differs, subject, "dex.config is set, and Dex keeps its keys in memory: its users sign in once more, as after any restart of Dex")
+	}
 	var (
 		err      error
 		problems [4][]error
