@@ -120,7 +120,10 @@ func TestTheSwitchOfAChartThatManagesItself(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	text := report.Text() + string(values)
+	text, back, _ := strings.Cut(string(values)+report.Text(), "To go back")
+	if !strings.Contains(back, "chart: argo-cd") {
+		t.Errorf("the way back lacks the old source:\n%s", back)
+	}
 	for part, want := range map[string]bool{
 		"through the Application cd.": true, "where the source of root has it": true, "scale statefulset/cd-argocd-application-controller --replicas 0": true,
 		"secret/argocd-secret": true, "customresourcedefinition.apiextensions.k8s.io/applications.argoproj.io": true, "path: kedge\n    repoURL: https://code.invalid/r": true,

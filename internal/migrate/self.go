@@ -133,7 +133,11 @@ func patch(app *v1alpha1.Application, spec object) string {
 	}
 	// API types always encode.
 	change, _ := yaml.Marshal(object{"spec": spec})
-	return kubectl(app.Namespace, "patch applications.argoproj.io/%s --type merge --patch-file /dev/stdin <<'CHANGE'\n%sCHANGE", app.Name, redact.Text(string(change)))
+	shown := redact.Text(string(change))
+	if shown != string(change) {
+		shown = "# A password is hidden below. Put it back before you run this.\n" + shown
+	}
+	return kubectl(app.Namespace, "patch applications.argoproj.io/%s --type merge --patch-file /dev/stdin <<'CHANGE'\n%sCHANGE", app.Name, shown)
 }
 
 func (c *checker) whereWritten(app *v1alpha1.Application) string {
