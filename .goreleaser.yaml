@@ -24,7 +24,7 @@ archives:
   formats: [tar.gz]
   # macOS gets the CLI alone.
   allow_different_binary_count: true
-  files: [README.md, docs, deploy/install*.yaml, deploy/crds/*.yaml, deploy/chart, deploy/examples]
+  files: [README.md, docs, deploy/install*.yaml, deploy/values-ha.yaml, deploy/monitoring, deploy/crds/*.yaml, deploy/chart, deploy/examples]
 
 checksum:
   name_template: checksums.txt

@@ -90,8 +90,11 @@ To wait for Kedge, get the password of admin, and reach it at https://localhost:
   kubectl -n NAMESPACE port-forward service/kedge-api-server 8080:443
 `
 
-func (c *installCommand) render(existing *install.Existing) (_ install.Manifests, err error) {
-	values := map[string]any{"settings": existing.SettingsValues()}
+func (c *installCommand) render(existing *install.Existing) (install.Manifests, error) {
+	values, err := existing.Values()
+	if err != nil {
+		return nil, err
+	}
 	if image := cmp.Or(c.image, existing.Image); image != "" {
 		if values["image"], err = install.ImageValues(image); err != nil {
 			return nil, err

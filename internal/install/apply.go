@@ -12,7 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
+	"sigs.k8s.io/yaml"
 
+	"github.com/kedge-cd/kedge/deploy"
 	"github.com/kedge-cd/kedge/internal/params"
 )
 
@@ -28,14 +30,18 @@ type Existing struct {
 	Image string
 	// Owner names what manages that installation, if something does.
 	Owner string
+	// HighlyAvailable is true if its Redis runs under Sentinel, as from install-ha.yaml.
+	HighlyAvailable bool
 	// Settings are the keys of argocd-cm, and Params those of argocd-cmd-params-cm.
 	Settings, Params map[string]string
 }
 
 // Inspect reads a namespace, which need not exist.
 func Inspect(ctx context.Context, client dynamic.Interface, namespace string) (*Existing, error) {
-	var found [3]unstructured.Unstructured
-	for i, of := range [][3]string{{"", "configmaps", "argocd-cm"}, {"", "configmaps", params.ConfigMap}, {"apps", "deployments", controller}} {
+	var found [4]unstructured.Unstructured
+	for i, of := range [][3]string{
+		{"", "configmaps", "argocd-cm"}, {"", "configmaps", params.ConfigMap}, {"apps", "deployments", controller}, {"apps", "statefulsets", "kedge-redis"},
+	} {
 		resource := schema.GroupVersionResource{Group: of[0], Version: "v1", Resource: of[1]}
 		object, err := client.Resource(resource).Namespace(namespace).Get(ctx, of[2], metav1.GetOptions{})
 		if err == nil {
@@ -44,7 +50,7 @@ func Inspect(ctx context.Context, client dynamic.Interface, namespace string) (*
 			return nil, fmt.Errorf("read the namespace %s: %w", namespace, err)
 		}
 	}
-	existing, deployment := &Existing{}, found[2]
+	existing, deployment := &Existing{HighlyAvailable: found[3].Object != nil}, found[2]
 	existing.Settings, _, _ = unstructured.NestedStringMap(found[0].Object, "data")
 	existing.Params, _, _ = unstructured.NestedStringMap(found[1].Object, "data")
 	if containers, _, _ := unstructured.NestedSlice(deployment.Object, "spec", "template", "spec", "containers"); len(containers) > 0 {
@@ -57,6 +63,16 @@ func Inspect(ctx context.Context, client dynamic.Interface, namespace string) (*
 		existing.Owner = "the Helm release " + release
 	}
 	return existing, nil
+}
+
+// Values returns the chart's values that keep the installation as it is, but for its image.
+func (e *Existing) Values() (values map[string]any, err error) {
+	values = map[string]any{}
+	if e.HighlyAvailable {
+		err = yaml.Unmarshal([]byte(deploy.HighAvailability), &values)
+	}
+	values["settings"] = e.SettingsValues()
+	return values, err
 }
 
 // SettingsValues returns the chart's values under settings that give the existing settings the permissions they need.

@@ -204,6 +204,16 @@ func TestKubernetesAdmitsEveryOption(t *testing.T) {
 	replicated, err := try(t, "ha", highlyAvailable(t))
 	check(t, err)
 	check(t, replicated.Apply(t.Context(), cluster.Dynamic, func(string) {}))
+	existing, err := Inspect(t.Context(), cluster.Dynamic, "ha")
+	check(t, err)
+	values, err := existing.Values()
+	check(t, err)
+	upgrade, err := Render(deploy.Chart(), "ha", values)
+	check(t, err)
+	if len(ofKind[appsv1.Deployment](t, upgrade, "StatefulSet")) != 1 || !slices.ContainsFunc(ofKind[appsv1.Deployment](t, upgrade, "Deployment"),
+		func(d appsv1.Deployment) bool { return d.Name == controller && *d.Spec.Replicas == 3 }) {
+		t.Error("an upgrade would undo high availability")
+	}
 	// The fields that this reads are a StatefulSet's too.
 	for _, deployment := range slices.Concat(ofKind[appsv1.Deployment](t, manifests, "Deployment"), ofKind[appsv1.Deployment](t, replicated, "StatefulSet")) {
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{GenerateName: deployment.Name}, Spec: deployment.Spec.Template.Spec}
