@@ -22,7 +22,19 @@ const (
 	// minGap lets a burst of new Applications or webhooks share lookups.
 	minGap      = 100 * time.Millisecond
 	callTimeout = 5 * time.Minute
+	// Passing is how long a fault is taken for a passing one, which others wait for.
+	Passing = 90 * time.Second
 )
+
+// RetryDelay is the pause after a source has failed so many times in a row. It goes by the fault's age too: a burst
+// of pushes must not put the next try off, and the end of a passing fault must be seen while others still wait.
+func RetryDelay(failures int, since time.Time) time.Duration {
+	limit := 2 * time.Minute
+	if age := time.Since(since); age < Passing {
+		limit = min(age+time.Second, 10*time.Second)
+	}
+	return queue.Backoff(failures, time.Second, limit)
+}
 
 // Target is what a source asks of its repository.
 type Target struct{ Revision, TagPrefix, Chart string }
@@ -46,6 +58,7 @@ type remote struct {
 
 	// Lookups are numbered. These are the last that began, ended and succeeded.
 	started, done, succeeded int
+	startedAt                time.Time
 	// These are the lookups that a webhook, another remote's move and the clock are waiting for.
 	pushed, nudged, polled int
 	polls                  int
@@ -86,7 +99,7 @@ func (r *remote) schedulePoll() {
 	t := r.tracker
 	delay := t.pollDelay()
 	if r.fault != nil && (t.period <= 0 || !Terminal(r.fault)) {
-		delay = queue.Backoff(r.failures, time.Second, 2*time.Minute)
+		delay = RetryDelay(r.failures, r.failingSince)
 	} else if t.period <= 0 {
 		return
 	}
@@ -129,6 +142,7 @@ func (r *remote) look(ctx context.Context) {
 	t := r.tracker
 	t.mu.Lock()
 	r.started++
+	r.startedAt = time.Now()
 	defer close(r.told)
 	r.told = make(chan struct{})
 	traced, span := tracing.Start(r.cause.Trace.In(ctx), "look up", "kedge.repository", source.RedactURL(r.repository.GetUrl()))
@@ -187,7 +201,7 @@ func (r *remote) publish(findings []finding, err error) (changed, periodic []str
 	if err == nil {
 		r.succeeded, r.failures = r.started, 0
 	} else if r.failures++; r.fault == nil {
-		r.failingSince = time.Now()
+		r.failingSince = r.startedAt
 	}
 	r.fault = err
 	if isPoll && err == nil {

@@ -74,12 +74,13 @@ func (t *Tracker) Pushed(event push.Event) {
 }
 
 // Look looks at the repositories that have one of the given push keys, and returns when those who read what has
-// changed have been woken. It is an error if one cannot be read, unless that has been so for longer than patience.
-func (t *Tracker) Look(ctx context.Context, keys []string, patience time.Duration) error {
+// changed have been woken. It is an error if one cannot be read, unless that fault is no longer Passing.
+func (t *Tracker) Look(ctx context.Context, keys []string) error {
 	lookups := map[*remote]chan struct{}{}
 	t.mu.Lock()
 	for _, r := range t.remotes {
-		if slices.Contains(keys, r.pushKey) && (r.fault == nil || time.Since(r.failingSince) < patience) {
+		lasting := (r.fault != nil && time.Since(r.failingSince) >= Passing) || (r.done < r.started && time.Since(r.startedAt) >= Passing)
+		if slices.Contains(keys, r.pushKey) && !lasting {
 			r.ask()
 			lookups[r] = r.told
 		}

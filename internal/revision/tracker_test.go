@@ -211,7 +211,8 @@ func TestAnOutage(t *testing.T) {
 		s := w.settled("a", "")
 		w.with(func() { w.fault = errDown })
 		w.LookAll()
-		w.expect(t, 179*time.Second, "lookups 8, listings 0, changed [], periodic [a]")
+		// At 0, 1, 3, 7 and 15 seconds, and then every 10 up to 95.
+		w.expect(t, 179*time.Second, "lookups 13, listings 0, changed [], periodic [a]")
 		if got := s.Heads(); got.Fault != nil || !got.Unreachable || len(got.Warnings) != 1 || !got.Holds || time.Until(got.Until) > 2*time.Second {
 			t.Fatalf("within the grace: %+v", got)
 		}

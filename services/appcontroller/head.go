@@ -132,10 +132,10 @@ func (p *pass) renderHead(catalog *live.Catalog, again bool) (*render, bool) {
 	}
 	m.headJob, r.polls = nil, p.heads.Polls
 	if r.err != nil && !revision.Terminal(r.err) {
-		if r.failures = 1; m.head != nil {
-			r.failures += m.head.failures
+		if r.failures, r.failingSince = 1, time.Now(); m.head != nil && m.head.failures > 0 {
+			r.failures, r.failingSince = m.head.failures+1, m.head.failingSince
 		}
-		r.retryAt = time.Now().Add(queue.Backoff(r.failures, time.Second, 2*time.Minute))
+		r.retryAt = time.Now().Add(revision.RetryDelay(r.failures, r.failingSince))
 		p.wakeAt(r.retryAt)
 	}
 	return r, true

@@ -8,11 +8,12 @@ import (
 
 	"github.com/kedge-cd/kedge/internal/compare"
 	"github.com/kedge-cd/kedge/internal/resource"
+	"github.com/kedge-cd/kedge/internal/revision"
 )
 
 // lapseLimit is how long a passing fault holds the deletions of others. One that lasts longer is not passing, and
 // must not stop its neighbours for good.
-const lapseLimit = 90 * time.Second
+const lapseLimit = revision.Passing
 
 // A lapse is a fault that keeps an Application from showing what the latest commit wants.
 type lapse struct {

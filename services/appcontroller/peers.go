@@ -133,7 +133,7 @@ func (c *controller) ask(ctx context.Context, shares *lease.View, q question) an
 	}
 	// The others may be ahead, on a commit that this replica has not heard of.
 	if a.err = group.Wait(); a.err == nil {
-		a.err = c.revisions.Look(ctx, request.GetRepositories(), lapseLimit)
+		a.err = c.revisions.Look(ctx, request.GetRepositories())
 	}
 	a.overtaken = position != c.revisions.Position(request.GetRepositories())
 	for _, response := range responses {
@@ -163,7 +163,7 @@ func (s *service) Settle(ctx context.Context, request *controllerv1.SettleReques
 	if err := c.apps.Reach(ctx, request.GetResourceVersion()); err != nil {
 		return nil, status.FromContextError(err).Err()
 	}
-	if err := c.revisions.Look(ctx, request.GetRepositories(), lapseLimit); err != nil {
+	if err := c.revisions.Look(ctx, request.GetRepositories()); err != nil {
 		return nil, status.Error(codes.FailedPrecondition, err.Error())
 	}
 	matters := c.mayContest(request.GetRepositories(), request.GetParent())
@@ -242,6 +242,8 @@ func (p *pass) askWhoWants(shares *lease.View, doomed []*live.Object, request *c
 	}
 	if !answered {
 		if p.mem.peerWaitSince = p.peerWaitSince; q.fault != nil {
+			// What an outage has hidden gets the whole wait, once it shows.
+			p.mem.peerWaitSince = time.Time{}
 			p.holdFor(q.fault)
 		}
 		return false

@@ -55,6 +55,7 @@ type render struct {
 
 	// These say when to ask again although nothing has changed.
 	polls, failures int
+	failingSince    time.Time
 	retryAt         time.Time
 
 	target    *compare.Target

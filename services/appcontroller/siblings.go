@@ -52,8 +52,10 @@ func (c *controller) awaitSiblings(ctx context.Context, q question, position int
 	_, err, _ := c.siblings.asking.Do(fmt.Sprint(q.set, position), func() (any, error) {
 		patience, cancel := context.WithDeadline(ctx, q.until)
 		defer cancel()
+		began := time.Now()
+		// A set that no controller serves is waited for once, and not again for each wave.
 		switch err := c.regenerate(patience, q); {
-		case err == nil, apierrors.IsNotFound(err), apierrors.IsForbidden(err):
+		case err == nil, apierrors.IsNotFound(err), apierrors.IsForbidden(err), patience.Err() != nil && time.Since(began) > peerWait/2:
 			c.siblings.known.Store(q.set, position)
 		case patience.Err() == nil:
 			return nil, fmt.Errorf("ApplicationSet %s cannot say what it generates: %w", q.set.Name, err)

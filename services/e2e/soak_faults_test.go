@@ -54,7 +54,20 @@ func always(do func()) func(context.Context) error {
 }
 
 func killing(name string, process *sandbox.Process) fault {
-	return fault{"killed " + name, always(process.Kill), process.Start}
+	kill := func(context.Context) error {
+		defer process.Kill()
+		return process.Crashed()
+	}
+	// A service exits if Kubernetes is down when it starts, and a kubelet starts it again.
+	restart := func(ctx context.Context) error {
+		err := process.Start(ctx)
+		for deadline, pace := time.Now().Add(DefaultWithin), time.Tick(time.Second); err != nil && time.Now().Before(deadline); {
+			<-pace
+			err = process.Start(ctx)
+		}
+		return err
+	}
+	return fault{"killed " + name, kill, restart}
 }
 
 func pausing(process *sandbox.Process) fault {

@@ -60,7 +60,6 @@ func TestSoak(t *testing.T) {
 	group.Go(func() error { return s.inflict(ctx, lane(4), s.badLinks()) })
 	for pace := time.Tick(changeEvery); ctx.Err() == nil; <-pace {
 		git.change()
-		s.Must(s.crashed())
 	}
 	s.Must(group.Wait())
 
