@@ -76,14 +76,14 @@ func Export(ctx context.Context, client dynamic.Interface, scope inventory.Scope
 
 // tenantSettings are what Applications and sets outside the control namespace read in their own.
 func tenantSettings(ctx context.Context, client dynamic.Interface, in *inventory.Inventory) (found []*object, err error) {
-	secrets := map[string][]string{}
+	generators := map[string][]any{}
 	for _, o := range slices.Concat(in.Applications, in.Sets) {
 		if namespace := o.GetNamespace(); namespace != in.Namespace {
 			spec, _ := o.Object["spec"].(map[string]any)
-			secrets[namespace] = append(secrets[namespace], secretNames(spec["generators"])...)
+			generators[namespace] = append(generators[namespace], spec["generators"])
 		}
 	}
-	for _, namespace := range slices.Sorted(maps.Keys(secrets)) {
+	for _, namespace := range slices.Sorted(maps.Keys(generators)) {
 		get := func(resource schema.GroupVersionResource, name string) {
 			o, fault := client.Resource(resource).Namespace(namespace).Get(ctx, name, metav1.GetOptions{})
 			if fault == nil {
@@ -92,25 +92,29 @@ func tenantSettings(ctx context.Context, client dynamic.Interface, in *inventory
 				err = fmt.Errorf("read the settings of namespace %s: %w", namespace, fault)
 			}
 		}
-		get(inventory.ConfigMaps, catalog.ConfigMap)
-		for _, name := range slices.Compact(slices.Sorted(slices.Values(append(secrets[namespace], catalog.Secret)))) {
-			get(inventory.Secrets, name)
+		getAll := func(resource schema.GroupVersionResource, field, always string) {
+			for _, name := range slices.Compact(slices.Sorted(slices.Values(append(references(generators[namespace], field), always)))) {
+				get(resource, name)
+			}
 		}
+		getAll(inventory.ConfigMaps, "configMapName", catalog.ConfigMap)
+		getAll(inventory.Secrets, "secretName", catalog.Secret)
 	}
 	return found, err
 }
 
-func secretNames(value any) (names []string) {
+// references finds the names that a field gives beside a key, at any depth.
+func references(value any, field string) (names []string) {
 	switch v := value.(type) {
 	case []any:
 		for _, child := range v {
-			names = append(names, secretNames(child)...)
+			names = append(names, references(child, field)...)
 		}
 	case map[string]any:
-		if name, _ := v["secretName"].(string); v["key"] != nil && len(validation.IsDNS1123Subdomain(name)) == 0 {
+		if name, _ := v[field].(string); v["key"] != nil && len(validation.IsDNS1123Subdomain(name)) == 0 {
 			names = append(names, name)
 		}
-		names = append(names, secretNames(slices.Collect(maps.Values(v)))...)
+		names = append(names, references(slices.Collect(maps.Values(v)), field)...)
 	}
 	return names
 }

@@ -142,7 +142,7 @@ func (in *importer) putAll(ctx context.Context, dryRun []string) (outcomes []Out
 				if err != nil {
 					return fmt.Errorf("%s: %s", describe(o), conceal(o, err))
 				}
-				done[i] = Outcome{describe(o), verb, verb == created && in.rivals[o]}
+				done[i] = Outcome{describe(o), verb, verb != unchanged && in.rivals[o]}
 				return nil
 			})
 		}
@@ -177,8 +177,7 @@ func (in *importer) put(ctx context.Context, o *object, dryRun []string) (string
 	live, err := in.of(o).Get(ctx, o.GetName(), metav1.GetOptions{})
 	if apierrors.IsNotFound(err) {
 		if in.rivals[o] {
-			o = o.DeepCopy()
-			o.SetAnnotations(merge(o.GetAnnotations(), map[string]string{application.SkipAnnotation: "true"}))
+			o = paused(o)
 		}
 		_, err = in.of(o).Create(ctx, o, metav1.CreateOptions{DryRun: dryRun, FieldManager: fieldManager, FieldValidation: strict})
 		return created, err
@@ -192,8 +191,18 @@ func (in *importer) put(ctx context.Context, o *object, dryRun []string) (string
 	if reflect.DeepEqual(next, live) {
 		return unchanged, nil
 	}
+	if in.rivals[o] {
+		// After a switch it deploys Kedge, and with its old sources it would bring Argo CD back.
+		next = paused(next)
+	}
 	_, err = in.of(o).Update(ctx, next, metav1.UpdateOptions{DryRun: dryRun, FieldManager: fieldManager, FieldValidation: strict})
 	return updated, err
+}
+
+func paused(app *object) *object {
+	app = app.DeepCopy()
+	app.SetAnnotations(merge(app.GetAnnotations(), map[string]string{application.SkipAnnotation: "true"}))
+	return app
 }
 
 // over gives a live object with the export's content. What the running services know of it is newer, and stays.

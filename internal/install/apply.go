@@ -71,13 +71,13 @@ func (e *Existing) Values() (values map[string]any, err error) {
 	if e.HighlyAvailable {
 		err = yaml.Unmarshal([]byte(deploy.HighAvailability), &values)
 	}
-	values["settings"] = e.SettingsValues()
+	values["settings"] = e.settingsValues()
 	return values, err
 }
 
-// SettingsValues returns the chart's values under settings that give the existing settings the permissions they need.
+// settingsValues returns the chart's values under settings that give the existing settings the permissions they need.
 // ConfigMaps that hold anything stay their owner's.
-func (e *Existing) SettingsValues() map[string]any {
+func (e *Existing) settingsValues() map[string]any {
 	convert := func(data map[string]string) map[string]any {
 		values := map[string]any{}
 		for key, value := range data {

@@ -34,7 +34,7 @@ type Object = unstructured.Unstructured
 // Scope says where an installation is.
 type Scope struct {
 	Namespace string
-	// ApplicationNamespaces and SetNamespaces, if set, win over the keys of argocd-cmd-params-cm.
+	// ApplicationNamespaces and SetNamespaces add to the keys of argocd-cmd-params-cm.
 	ApplicationNamespaces, SetNamespaces []string
 }
 
@@ -52,9 +52,7 @@ func Read(ctx context.Context, client dynamic.Interface, scope Scope) (*Inventor
 		return nil, err
 	}
 	own := func(into *[]*Object, kind schema.GroupVersionResource, patterns []string, key string) error {
-		if len(patterns) == 0 {
-			patterns = resource.SplitList(in.Data("argocd-cmd-params-cm")[key])
-		}
+		patterns = slices.Concat(patterns, resource.SplitList(in.Data("argocd-cmd-params-cm")[key]))
 		others, problems := project.CompileNamespaces(patterns)
 		namespace := scope.Namespace
 		if len(patterns) > 0 {

@@ -127,13 +127,13 @@ func (c *checker) replacement(app *v1alpha1.Application, addChart bool) (text st
 	return text, object{"source": nil, "sources": sources}
 }
 
-func patch(app *v1alpha1.Application, spec object) string {
+func (c *checker) patch(app *v1alpha1.Application, spec object) string {
 	if spec == nil {
 		return ""
 	}
 	// API types always encode.
 	change, _ := yaml.Marshal(object{"spec": spec})
-	shown := redact.Text(string(change))
+	shown := redact.Text(string(change), c.settings.SecretValues()...)
 	if shown != string(change) {
 		shown = "# A password is hidden below. Put it back before you run this.\n" + shown
 	}

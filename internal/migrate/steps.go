@@ -80,7 +80,7 @@ func (c *checker) wayThere() (s steps) {
 	}
 	for i, app := range c.selves {
 		text, change := c.replacement(app, i == 0)
-		s.add("replace", text, patch(app, change))
+		s.add("replace", text, c.patch(app, change))
 	}
 	s.add("resume", "See with kedge migrate check --render that no workload of Argo CD is left in Git, and resume. With automatic pruning, Kedge then adopts the CRDs "+
 		"and the settings, and removes Argo CD, after your approval if the prune guard asks. Otherwise sync with --prune.", c.annotateSelves(application.SkipAnnotation+"-")...)
@@ -97,7 +97,7 @@ func (c *checker) wayBack() (s steps) {
 		"scale deployments --selector 'app.kubernetes.io/name in (kedge-application-controller, kedge-appset-controller, kedge-notifications)' --replicas 0"))
 	for _, app := range c.selves {
 		s.add("revert", fmt.Sprintf("Revert the commit of the step \"replace\", push, and give the Application %s its sources back in the cluster.", c.name(app)),
-			patch(app, object{"source": app.Spec.Source, "sources": app.Spec.Sources}))
+			c.patch(app, object{"source": app.Spec.Source, "sources": app.Spec.Sources}))
 	}
 	script := []string{kubectl(c.Namespace, `%s --filename "$MANIFESTS"`, forcedApply)}
 	for _, w := range c.workloads {
