@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kedge-cd/kedge/internal/application"
+	"github.com/kedge-cd/kedge/internal/notify"
 	"github.com/kedge-cd/kedge/internal/sandbox/api"
 	"github.com/kedge-cd/kedge/internal/sandbox/githost"
 	"github.com/kedge-cd/kedge/internal/source/archive/archivetest"
@@ -148,7 +149,10 @@ func TestApplicationsAreWrittenThroughTheAPI(t *testing.T) {
 	const edit = "PUT /api/kedge/v1/applications/web"
 	read := e.rest(dev, "GET "+appsPath+"/web", "", 200)
 	e.rest(dev, edit, ifUnchanged(read, childApp("web", "none"), ""), 400, "InvalidSpecError")
+	// What a service notes meanwhile is no conflict, and stays.
+	e.PatchApp("web", annotated(notify.StateAnnotation, "{}"))
 	e.rest(dev, edit, ifUnchanged(read, childApp("web", "none"), "skipRender: true"), 200)
+	e.rest(dev, "GET "+appsPath+"/web", "", 200, notify.StateAnnotation)
 	e.rest(dev, edit, ifUnchanged(read, childApp("web", "b"), ""), 409)
 	e.rest(dev, edit, ifUnchanged(e.rest(dev, "GET "+appsPath+"/web", "", 200, `"path":"none"`), read, ""), 200)
 

@@ -153,13 +153,33 @@ func (e *Extensions) UpdateIfUnchanged(ctx context.Context, request *kedgepb.Upd
 		return nil, invalid("application: %v", err)
 	}
 	_, err = e.service.update(ctx, app, !request.GetSkipRender(), func(into *v1alpha1.Application) error {
-		if !sameContent(into, original) {
+		if !sameContent(into, rebased(original, original, into)) {
 			return errChanged
 		}
-		adopt(into, given)
+		adopt(into, rebased(given, original, into))
 		return nil
 	})
 	return &kedgepb.UpdateIfUnchangedResponse{}, err
+}
+
+// ownAnnotations change with no edit: Kedge's services write them.
+var ownAnnotations = append([]string{application.RefreshAnnotation, "notified.notifications.argoproj.io"}, application.StateAnnotations...)
+
+// rebased gives an edit the stored values of those of ownAnnotations that it left alone.
+func rebased(edit, original, stored *v1alpha1.Application) *v1alpha1.Application {
+	next := *edit
+	next.Annotations = map[string]string{}
+	maps.Copy(next.Annotations, edit.Annotations)
+	for _, key := range ownAnnotations {
+		if edit.Annotations[key] != original.Annotations[key] {
+			continue
+		}
+		delete(next.Annotations, key)
+		if value, ok := stored.Annotations[key]; ok {
+			next.Annotations[key] = value
+		}
+	}
+	return &next
 }
 
 // sameContent compares all that an update may change.
