@@ -15,24 +15,26 @@ import (
 	"github.com/kedge-cd/kedge/internal/resource"
 )
 
-const hookPrefix = "hook-"
+const (
+	hookPrefix = "hook-"
+	// settleWithin is above the longest back-off, with a held deletion after it.
+	settleWithin = 5 * time.Minute
+)
 
 // settles waits until nothing is amiss, and names what still is if the wait fails.
 func (s *soak) settles(what string, amiss func() []string) {
 	s.t.Helper()
-	var last []string
-	defer func() {
-		if len(last) > 0 {
-			slices.Sort(last)
-			s.t.Error(strings.Join(last, "\n"))
+	deadline := time.Now().Add(settleWithin)
+	for pace := time.Tick(250 * time.Millisecond); ; <-pace {
+		s.Must(s.crashed())
+		found := amiss()
+		if len(found) == 0 {
+			return
 		}
-	}()
-	pace := time.Tick(250 * time.Millisecond)
-	s.Eventually(what, func() bool {
-		<-pace
-		last = amiss()
-		return len(last) == 0
-	})
+		if time.Now().After(deadline) {
+			s.t.Fatalf("after %s, not yet: %s\n%s", settleWithin, what, strings.Join(slices.Sorted(slices.Values(found)), "\n"))
+		}
+	}
 }
 
 // equals waits until the clusters have what Git has and no more, and the Applications say so.
