@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/rbac"
 	"github.com/kedge-cd/kedge/internal/rpc/controllerv1"
 	"github.com/kedge-cd/kedge/pkg/api/applicationpb"
@@ -41,7 +42,7 @@ func (s *Service) ResourceTree(ctx context.Context, query *applicationpb.Resourc
 }
 
 func (s *Service) WatchResourceTree(query *applicationpb.ResourcesQuery, stream grpc.ServerStreamingServer[v1alpha1pb.ApplicationTree]) error {
-	app, err := s.findFor(stream.Context(), query)
+	app, err := s.findToFollow(stream.Context(), query)
 	if err != nil {
 		return err
 	}
@@ -49,6 +50,17 @@ func (s *Service) WatchResourceTree(query *applicationpb.ResourcesQuery, stream 
 	defer stop()
 	err = s.followTree(ctx, app, controllerv1.Detail_DETAIL_HOSTS, stream.Send)
 	return outcome(ctx, err)
+}
+
+// findToFollow is findFor for a stream under whileInProject, which makes up for a cache that is behind. Kubernetes
+// takes a tenth of a second to serve an Application of 1,000 objects, so it is asked only before a refusal.
+func (s *Service) findToFollow(ctx context.Context, query *applicationpb.ResourcesQuery) (*v1alpha1.Application, error) {
+	app, err := s.backend.Apps.Get(cmp.Or(query.GetAppNamespace(), s.backend.Namespace), query.GetApplicationName())
+	if err != nil || !s.backend.Admits(app.Namespace) || !access.Can(ctx, rbac.Applications, rbac.Get, s.object(app)) ||
+		(query.GetProject() != "" && query.GetProject() != application.Project(app)) {
+		return s.findFor(ctx, query)
+	}
+	return app, access.Require(ctx, rbac.Applications, rbac.Get, s.object(app))
 }
 
 // errGone ends a stream whose Application no longer exists.
