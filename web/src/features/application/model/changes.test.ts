@@ -1,5 +1,12 @@
 import { expect, test } from 'vitest';
-import { liveChanges, prunedByRollback, revisionChanges, withRecreations } from './changes';
+import {
+  deploymentChanges,
+  liveChanges,
+  prunedByRollback,
+  recreatedByRollback,
+  revisionChanges,
+  withRecreations,
+} from './changes';
 import { fates } from './deletion';
 import { containersOf, type Manifest } from './manifest';
 import { mergePatch } from './patch';
@@ -138,6 +145,21 @@ test('replace with force recreates what is there, changed or not', () => {
   expect(recreated(['Replace=true'], false)).toEqual(['marked']);
   expect(recreated([], true)).toEqual(['marked']);
   expect(recreated(['Replace=true', 'ApplyOutOfSyncOnly=true'], true)).toEqual([]);
+});
+
+test('a rollback recreates what is marked now or was then, if it stays', () => {
+  const marked = (name: string, options = 'Replace=true,Force=true') =>
+    object(name, '1', { annotations: { 'argocd.argoproj.io/sync-options': options } });
+  const now = [marked('now'), object('then', '1'), marked('forced', 'Force=true'), marked('pruned')];
+  const live = liveChanges([...now.map((o) => diff(o, o)), diff(null, marked('absent'))]);
+  const differences = deploymentChanges([
+    { kind: 'ConfigMap', namespace: 'shop', name: 'then', before: '{}', after: JSON.stringify(marked('then')) },
+  ]);
+  const kept = ['now', 'then', 'forced', 'absent'].map((name) => `/ConfigMap/shop/${name}`);
+  const recreated = (...options: string[]) => recreatedByRollback(live, differences, kept, options).map((c) => c.name);
+  expect(recreated()).toEqual(['now', 'then']);
+  expect(recreated('Replace=true')).toEqual(['now', 'then', 'forced']);
+  expect(recreated('ApplyOutOfSyncOnly=true')).toEqual(['then']);
 });
 
 test('a masked Secret of another revision is not called the same', () => {

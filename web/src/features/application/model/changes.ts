@@ -84,12 +84,24 @@ export function revisionChanges(diffs: ResourceDiff[], manifests: string[], dest
  * deployments differ in, where an earlier sync did not prune, or a later one was partial.
  */
 export function prunedByRollback(resources: Resource[], kept: string[]): Resource[] {
-  const keys = new Set(kept);
-  // The server gives a namespace to kinds that have none.
-  const anywhere = new Set(kept.map((key) => key.split('/').with(2, '').join('/')));
-  return resources.filter(
-    (r) => r.health !== 'Missing' && isSyncable(r) && !(r.namespace ? keys : anywhere).has(r.key),
-  );
+  const keys = new Set(kept.flatMap(spellings));
+  return resources.filter((r) => r.health !== 'Missing' && isSyncable(r) && !keys.has(r.key));
+}
+
+/** In a deployment, the server gives a namespace to kinds that have none. */
+const spellings = (key: string) => [key, key.split('/').with(2, '').join('/')];
+
+/** What a rollback deletes and creates again: that which the cluster has now, and the deployment has too. */
+export function recreatedByRollback(live: Change[], differences: Change[], kept: string[], syncOptions: string[]) {
+  const keys = new Set(kept.flatMap(spellings));
+  const targets = new Map(differences.flatMap(({ key, after }) => spellings(key).map((one) => [one, after] as const)));
+  const applied = live
+    .filter(({ key }) => keys.has(key))
+    .map((now): Change => {
+      const target = targets.get(now.key);
+      return { ...now, after: target ?? now.after ?? now.before, effect: target ? 'update' : now.effect };
+    });
+  return withRecreations(applied, syncOptions, false).filter(({ effect }) => effect === 'recreate');
 }
 
 /** Replace with force deletes and creates every object that it applies, even one that has not changed. */

@@ -1,14 +1,15 @@
 import { Alert, Button, Checkbox, Group, Modal, Stack, Text } from '@mantine/core';
-import { useState } from 'react';
+import { useMemo, useState } from 'react';
 import { api, useAction } from '@/api';
 import { GuardedButton } from '@/ui';
 import { Commits } from '../Commit';
 import { useAppCan, useScope } from '../context';
-import { prunedByRollback } from '../model/changes';
+import { liveChanges, prunedByRollback, recreatedByRollback } from '../model/changes';
 import { takesAlong } from '../model/deletion';
 import { automation, busy, pinned } from '../model/sources';
 import type { Deployment } from '../model/types';
 import { ObjectList } from '../ObjectList';
+import { useDiffs } from '../queries';
 import { useFocusBack } from '../useFocusBack';
 import { Comparison, useComparison } from './Comparison';
 import classes from './sync.module.css';
@@ -24,8 +25,11 @@ export function RollbackDialog({ current, target, onClose }: Props) {
   const { app, name, appNamespace, resources } = useScope();
   const can = useAppCan('sync');
   const [prune, setPrune] = useState(false);
-  const { query } = useComparison(current, target.id);
+  const { query, changes } = useComparison(current, target.id);
   const pruned = prunedByRollback([...resources.values()], query.data?.kept ?? []);
+  const diffs = useDiffs();
+  const live = useMemo(() => liveChanges(diffs.data?.items ?? []), [diffs.data]);
+  const recreated = recreatedByRollback(live, changes, query.data?.kept ?? [], app.spec?.syncPolicy?.syncOptions ?? []);
   const rollback = useAction(
     () =>
       api.POST('/api/v1/applications/{name}/rollback', {
@@ -38,7 +42,8 @@ export function RollbackDialog({ current, target, onClose }: Props) {
       onSuccess: onClose,
     },
   );
-  const deletes = prune && query.data && pruned.length > 0;
+  const prunes = prune && query.data ? pruned.length : 0;
+  const deletes = prunes + recreated.length;
   return (
     <Modal
       opened
@@ -61,13 +66,19 @@ export function RollbackDialog({ current, target, onClose }: Props) {
         ) : (
           <Comparison from={current} to={target.id} />
         )}
+        <ObjectList title="Will be deleted and created again, as Replace and Force ask" items={recreated} />
+        {diffs.error && (
+          <Alert color="yellow" title="Whether any resource is deleted and created again cannot be shown">
+            {diffs.error.message}
+          </Alert>
+        )}
         <Checkbox
           label="Prune"
           description={`Deletes what #${target.id} does not have. Otherwise that stays.`}
           checked={prune}
           onChange={() => setPrune(!prune)}
         />
-        {deletes && (
+        {prunes > 0 && (
           <ObjectList
             title="Will be deleted, unless marked Prune=false"
             items={pruned.map((r) => ({ ...r, note: takesAlong(r) }))}
@@ -83,14 +94,14 @@ export function RollbackDialog({ current, target, onClose }: Props) {
           can={can}
           blocked={
             busy(app) ||
-            (query.isPending && 'The preview is loading') ||
+            ((query.isPending || diffs.isPending) && 'The preview is loading') ||
             (prune && !query.data && 'What Prune would delete cannot be shown')
           }
           color={deletes ? 'red' : undefined}
           loading={rollback.isPending}
           onClick={() => rollback.mutate()}
         >
-          {deletes ? `Roll back and delete ${pruned.length}` : 'Roll back'}
+          {deletes ? `Roll back and delete ${deletes}` : 'Roll back'}
         </GuardedButton>
       </Group>
     </Modal>
