@@ -66,10 +66,11 @@ function useHits(search: string) {
       : [],
     Pages: pages,
   };
+  const begins = ({ label }: Hit) => Number(label.toLowerCase().startsWith(search));
   const nearest = (hits: Hit[] = []) =>
     hits
       .filter(({ label }) => label.toLowerCase().includes(search))
-      .sort((a, b) => (search ? a.label.length - b.label.length : 0))
+      .sort((a, b) => (search ? begins(b) - begins(a) || a.label.length - b.label.length : 0))
       .slice(0, 6);
   const found = Object.entries(groups).map(([group, hits]) => ({ group, hits: nearest(hits) }));
   return { found: found.filter(({ hits }) => hits.length > 0), busy: apps.isFetching, error: apps.error };

@@ -1,5 +1,5 @@
 import { Button, CloseButton, Text } from '@mantine/core';
-import { RefreshCw, RotateCw } from 'lucide-react';
+import { ArrowRightLeft, RefreshCw } from 'lucide-react';
 import { useState } from 'react';
 import { get, useAction } from '@/api';
 import { useCanSome } from '@/session';
@@ -47,7 +47,7 @@ export function BulkBar({ apps, filter, total, onSelect }: Props) {
           <Button
             variant="default"
             size="xs"
-            leftSection={<RotateCw size={14} />}
+            leftSection={<RefreshCw size={14} />}
             onClick={() => setJob({ verb: 'Refresh', apps })}
           >
             Refresh
@@ -55,7 +55,7 @@ export function BulkBar({ apps, filter, total, onSelect }: Props) {
           <GuardedButton
             size="xs"
             can={canSync}
-            leftSection={<RefreshCw size={14} />}
+            leftSection={<ArrowRightLeft size={14} />}
             onClick={() => setJob({ verb: 'Sync', apps })}
           >
             Sync

@@ -230,8 +230,8 @@ function Generated({ set: { metadata, status } }: { set: AppSet }) {
             to={appPath(app.namespace ?? metadata?.namespace, app.name)}
             facts={
               <>
-                <SyncBadge status={app.status} />
                 <HealthBadge status={app.health?.status} />
+                <SyncBadge status={app.status} />
               </>
             }
           />

@@ -2,11 +2,13 @@ import '@xyflow/react/dist/style.css';
 import { Background, Controls, MarkerType, ReactFlow, type Edge, type Node } from '@xyflow/react';
 import { useMemo, useState } from 'react';
 import { Card, More } from './cards';
+import { Dependency } from './Dependency';
 import { trim, type Branch, type Graph } from './forest';
 import { cardSize, layOut } from './layout';
 import classes from './map.module.css';
 
 const nodeTypes = { card: Card, more: More };
+const edgeTypes = { dependency: Dependency };
 
 export function Canvas({ graph, roots, onlyTroubled }: { graph: Graph; roots: Branch[]; onlyTroubled: boolean }) {
   const [opened, setOpened] = useState(new Map<string, number>());
@@ -25,6 +27,8 @@ export function Canvas({ graph, roots, onlyTroubled }: { graph: Graph; roots: Br
       position: positions.get(place.id)!,
       ...cardSize,
       measured: cardSize,
+      // Above every line, so that none strikes a name through.
+      zIndex: 2,
       ...('branch' in place
         ? { type: 'card', data: { branch: place.branch } }
         : { type: 'more', data: { hidden: place.hidden, onOpen: () => open(place.parent) } }),
@@ -37,7 +41,7 @@ export function Canvas({ graph, roots, onlyTroubled }: { graph: Graph; roots: Br
         id: `${source} ${target} ${dependency}`,
         source,
         target,
-        type: 'smoothstep',
+        type: dependency ? 'dependency' : 'smoothstep',
         sourceHandle: 'children',
         targetHandle: dependency ? 'needed' : 'parent',
         ariaLabel: `${source} ${dependency ? 'depends on' : 'is the parent of'} ${target}`,
@@ -66,6 +70,7 @@ export function Canvas({ graph, roots, onlyTroubled }: { graph: Graph; roots: Br
         nodes={nodes}
         edges={edges}
         nodeTypes={nodeTypes}
+        edgeTypes={edgeTypes}
         fitView
         fitViewOptions={{ nodes: inSight, minZoom: 0.6, maxZoom: 1, padding: 0.06 }}
         minZoom={0.1}

@@ -25,7 +25,7 @@ const tones: Record<string, string> = {
 
 export function LogLines({ lines: newest, wrap, ...look }: Look & { lines: readonly LogLine[]; wrap: boolean }) {
   const scroller = useRef<HTMLDivElement>(null);
-  const lastTop = useRef(0);
+  const last = useRef({ scrollTop: 0, clientHeight: 0 });
   // Once the reader scrolls up, the lines stay as they were, even if the buffer drops them.
   const [held, hold] = useState<readonly LogLine[]>();
   const lines = held ?? newest;
@@ -42,7 +42,16 @@ export function LogLines({ lines: newest, wrap, ...look }: Look & { lines: reado
   const generation = Math.floor((lines[0]?.id ?? 0) / 10_000);
   useLayoutEffect(() => virtualizer.measure(), [virtualizer, wrap, generation]);
   useLayoutEffect(() => {
-    if (!held) scroller.current?.scrollTo({ top: height });
+    const box = scroller.current;
+    if (held || !box) return;
+    const follow = () => {
+      box.scrollTo({ top: height });
+      last.current = { scrollTop: box.scrollTop, clientHeight: box.clientHeight };
+    };
+    follow();
+    const observer = new ResizeObserver(follow);
+    observer.observe(box);
+    return () => observer.disconnect();
   }, [held, lines, height]);
 
   return (
@@ -57,8 +66,9 @@ export function LogLines({ lines: newest, wrap, ...look }: Look & { lines: reado
         tabIndex={0}
         onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
           if (scrollHeight - scrollTop - clientHeight < 2) hold(undefined);
-          else if (scrollTop < lastTop.current) hold(lines);
-          lastTop.current = scrollTop;
+          // A change of the window's size moves the lines too, and is no wish to stop following.
+          else if (scrollTop < last.current.scrollTop && clientHeight === last.current.clientHeight) hold(lines);
+          last.current = { scrollTop, clientHeight };
         }}
       >
         <div style={{ height, paddingTop: items[0]?.start }}>

@@ -100,8 +100,8 @@ function StepView({ step: { title, progress, tasks } }: { step: Step }) {
       <Mark progress={progress} size={20} />
       <Text fw={500}>
         {title}{' '}
-        <Text span c="dimmed" fw={400} ml={4}>
-          {tasks.filter((task) => task.progress === 'done').length} of {tasks.length} done
+        <Text span c="dimmed" fw={400}>
+          · {tasks.filter((task) => task.progress === 'done').length} of {tasks.length} done
         </Text>
       </Text>
       <ul className={classes.tasks}>

@@ -158,7 +158,8 @@ export function SyncDialog({ keys, onClose }: { keys?: string[]; onClose: () => 
                   />
                 )}
                 after={(change) =>
-                  change.effect === 'delete' && (
+                  change.effect === 'delete' &&
+                  fate(change) && (
                     <Text size="xs" c="dimmed">
                       {fate(change)}
                     </Text>
