@@ -1,5 +1,7 @@
-import createClient, { createQuerySerializer, defaultPathSerializer } from 'openapi-fetch';
+import createClient from 'openapi-fetch';
+import { apiUrl } from './address';
 import { refusal, unreachable } from './error';
+import { takeOver } from './headStart';
 import { baseUrl } from './page';
 import type { paths } from './schema';
 import type { GetPath, Params, Reply } from './types';
@@ -13,7 +15,7 @@ export async function send(request: Request): Promise<Response> {
     // The server asks it even of a DELETE with no body.
     request.headers.set('Content-Type', 'application/json');
   }
-  const response = await fetch(request).catch((error: unknown) => {
+  const response = await takeOver(request).catch((error: unknown) => {
     throw request.signal.aborted ? error : unreachable();
   });
   if (response.ok) return response;
@@ -22,14 +24,6 @@ export async function send(request: Request): Promise<Response> {
 }
 
 export const api = createClient<paths>({ baseUrl, fetch: send });
-
-const serializeQuery = createQuerySerializer();
-
-/** The full address of a route, for a download or a WebSocket. */
-export function apiUrl(path: string, params: { path?: object; query?: object } = {}): string {
-  const query = serializeQuery({ ...params.query });
-  return baseUrl + defaultPathSerializer(path, { ...params.path }) + (query && `?${query}`);
-}
 
 export async function get<P extends GetPath>(path: P, params?: Params<P>, signal?: AbortSignal): Promise<Reply<P>> {
   const response = await send(new Request(apiUrl(path, params), { signal }));

@@ -1,4 +1,5 @@
-export { api, apiUrl, get, sessionEvents } from './client';
+export { apiUrl } from './address';
+export { api, get, sessionEvents } from './client';
 export { useOutage } from './connection';
 export { ApiError, Code, isTransient, messageOf } from './error';
 export { anonymousNamespace, baseUrl, cspNonce } from './page';

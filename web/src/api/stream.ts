@@ -1,5 +1,6 @@
 import { createParser } from 'eventsource-parser';
-import { apiUrl, send, sessionEvents } from './client';
+import { apiUrl } from './address';
+import { send, sessionEvents } from './client';
 import { ApiError, unreachable, type Fault } from './error';
 import type { GetPath, Message, Params } from './types';
 

@@ -13,7 +13,9 @@ import type { Application, ApplicationTree } from './model/types';
 import { Overview } from './Overview';
 import { SyncDialog } from './sync/SyncDialog';
 import { Toolbar } from './Toolbar';
+import { useIsLocal } from './useIsLocal';
 import { Views } from './Views';
+import { watchesOf, type Named } from './watches';
 
 const crumbs = [{ label: 'Applications', to: '/applications' }];
 
@@ -22,20 +24,13 @@ export function ApplicationPage() {
   return <Loader key={`${namespace ?? ''}/${name}`} name={name} appNamespace={namespace} />;
 }
 
-function Loader({ name, appNamespace }: { name: string; appNamespace?: string }) {
-  const watched = useWatch(
-    '/api/v1/stream/applications',
-    { query: { name, appNamespace } },
-    (_: { app?: Application; gone: boolean } | undefined, event) => ({
-      app: event.application,
-      gone: event.type === 'DELETED',
-    }),
-  );
-  const tree = useWatch(
-    '/api/v1/stream/applications/{applicationName}/resource-tree',
-    { path: { applicationName: name }, query: { appNamespace } },
-    (_: ApplicationTree | undefined, next) => next,
-  );
+function Loader({ name, appNamespace }: Named) {
+  const watches = watchesOf({ name, appNamespace });
+  const watched = useWatch(...watches.app, (_: { app?: Application; gone: boolean } | undefined, event) => ({
+    app: event.application,
+    gone: event.type === 'DELETED',
+  }));
+  const tree = useWatch(...watches.tree, (_: ApplicationTree | undefined, next) => next);
   const app = watched.data?.app;
   // The first watch is silent about an Application that is absent or forbidden, but the tree's is refused.
   // That also tells of a deletion which the first has missed.
@@ -81,13 +76,14 @@ function Loader({ name, appNamespace }: { name: string; appNamespace?: string })
 function Details({ app, tree }: { app: Application; tree: Watched<ApplicationTree> }) {
   const { name = '', namespace: appNamespace = '' } = app.metadata ?? {};
   const [syncing, setSyncing] = useState<{ keys?: string[] }>();
+  const local = useIsLocal(app);
   const scope = useMemo(() => {
     const resources = joinResources(app.status?.resources ?? [], tree.data);
     const openSync = (keys?: string[]) => {
       setSyncing({ keys });
     };
-    return { app, name, appNamespace, resources, branches: grow(resources.values()), openSync };
-  }, [app, name, appNamespace, tree.data]);
+    return { app, name, appNamespace, resources, branches: grow(resources.values()), local, openSync };
+  }, [app, name, appNamespace, local, tree.data]);
 
   return (
     <ScopeContext value={scope}>

@@ -57,7 +57,8 @@ export function Causes() {
   const steps = (enabled && explained.data?.steps) || [];
   const [first] = steps;
   const chain = steps.map((step, i) => {
-    const owner = steps.slice(0, i + 1).findLast(isApplication) ?? step;
+    // An Application with no sync status is a mere object: missing, hidden from this user, or in another cluster.
+    const owner = steps.slice(0, i + 1).findLast((one) => isApplication(one) && one.sync) ?? step;
     const path = appPath(owner.namespace ?? '', owner.name ?? '');
     const to =
       owner === step

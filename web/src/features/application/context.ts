@@ -11,6 +11,8 @@ export interface Scope {
   appNamespace: string;
   resources: Map<string, Resource>;
   branches: Branch[];
+  /** Whether it deploys to the cluster that Kedge runs in, so that its child Applications have pages. */
+  local: boolean;
   /** Opens the sync dialog, with these objects chosen or else all. */
   openSync: (keys?: string[]) => void;
 }

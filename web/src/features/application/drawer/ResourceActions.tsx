@@ -19,7 +19,7 @@ const labelOf = ({ displayName, name = '' }: Action) =>
   displayName || name.replace(/^./, (first) => first.toUpperCase()).replaceAll('-', ' ');
 
 export function ResourceActions({ resource }: { resource: Resource }) {
-  const { app, openSync } = useScope();
+  const { app, local, openSync } = useScope();
   const setParams = useSetParams();
   const can = { sync: useAppCan('sync'), delete: useResourceCan('delete', resource) };
   const listed = useFresh(
@@ -37,7 +37,7 @@ export function ResourceActions({ resource }: { resource: Resource }) {
   };
   return (
     <Group gap="xs">
-      {isApplication(resource) && resource.uid && (
+      {local && isApplication(resource) && resource.uid && (
         <Button
           size="xs"
           variant="default"

@@ -29,7 +29,7 @@ export interface Resource extends Required<Ref> {
 
 /** The form of Argo CD's `node` parameter. No part can hold a slash. */
 export function keyOf({ group = '', kind = '', namespace = '', name = '' }: Ref): string {
-  return [group, kind, namespace, name].join('/');
+  return `${group}/${kind}/${namespace}/${name}`;
 }
 
 export const isApplication = (ref: Ref) => ref.group === 'argoproj.io' && ref.kind === 'Application';
@@ -37,11 +37,11 @@ export const isPod = (ref: Ref) => !ref.group && ref.kind === 'Pod';
 export const isSecret = (ref: Ref) => !ref.group && ref.kind === 'Secret';
 export const isSyncable = (r: Resource) => r.role === 'managed' || r.role === 'extra';
 
-function describe(status: ResourceStatus | undefined, node: ResourceNode | undefined, orphan: boolean): Resource {
+function describe(key: string, status?: ResourceStatus, node?: ResourceNode, orphan = false): Resource {
   const ref = node ?? status ?? {};
   const health = node?.health ?? status?.health;
   return {
-    key: keyOf(ref),
+    key,
     group: ref.group ?? '',
     version: ref.version ?? '',
     kind: ref.kind ?? '',
@@ -72,9 +72,13 @@ function roleOf(status: ResourceStatus | undefined, orphan: boolean): Resource['
 export function joinResources(statuses: ResourceStatus[], tree: ApplicationTree | undefined): Map<string, Resource> {
   const byKey = new Map(statuses.map((status) => [keyOf(status), status]));
   const joined = new Map<string, Resource>();
-  for (const node of tree?.orphanedNodes ?? []) joined.set(keyOf(node), describe(byKey.get(keyOf(node)), node, true));
-  for (const node of tree?.nodes ?? []) joined.set(keyOf(node), describe(byKey.get(keyOf(node)), node, false));
-  for (const [key, status] of byKey) if (!joined.has(key)) joined.set(key, describe(status, undefined, false));
+  const add = (node: ResourceNode, orphan: boolean) => {
+    const key = keyOf(node);
+    joined.set(key, describe(key, byKey.get(key), node, orphan));
+  };
+  for (const node of tree?.orphanedNodes ?? []) add(node, true);
+  for (const node of tree?.nodes ?? []) add(node, false);
+  for (const [key, status] of byKey) if (!joined.has(key)) joined.set(key, describe(key, status));
   return joined;
 }
 

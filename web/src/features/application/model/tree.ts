@@ -79,8 +79,9 @@ export function fold(roots: Branch[], { chosen, unfolded }: Folding): Item {
     (large ? b.worst - a.worst : 0) ||
     Number(b.size > 0) - Number(a.size > 0) ||
     (a.resource.wave ?? 0) - (b.resource.wave ?? 0) ||
-    collator.compare(a.resource.kind, b.resource.kind) ||
-    collator.compare(a.resource.name, b.resource.name);
+    (a.resource.kind === b.resource.kind
+      ? collator.compare(a.resource.name, b.resource.name)
+      : collator.compare(a.resource.kind, b.resource.kind));
 
   const object = (b: Branch): Item => {
     const id = b.resource.key;

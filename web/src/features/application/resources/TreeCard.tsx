@@ -28,7 +28,7 @@ function Label({ kind, name, below }: { kind: string; name: string; below: React
 }
 
 export function TreeCard({ item, onToggle }: { item: Item; onToggle: () => void }) {
-  const { name } = useScope();
+  const { name, local } = useScope();
   const link = useSearchLink();
   if (item.type === 'root') {
     return (
@@ -70,7 +70,7 @@ export function TreeCard({ item, onToggle }: { item: Item; onToggle: () => void 
         {r.health && <HealthBadge status={r.health} iconOnly />}
         {r.sync && <SyncBadge status={r.sync} iconOnly />}
       </Link>
-      {isApplication(r) && r.uid && (
+      {local && isApplication(r) && r.uid && (
         <Link
           className={classes.side}
           to={appPath(r.namespace, r.name)}
