@@ -1,6 +1,8 @@
 import { readFile } from 'node:fs/promises';
+import { awaited } from './cluster';
+import { answer, button, drawerTab } from './controls';
 import { check, checkNarrow, expect, kedge, test } from './harness';
-import { answer, automated, button, configMap, deployment, field, files, drawerTab } from './shop';
+import { automated, configMap, deployment, files } from './manifests';
 
 const app = 'app-parts';
 const log = '$CONTAINER is listening\n\u001b[31mfailed\u001b[0m <b>once</b>\n';
@@ -11,7 +13,7 @@ const podName = () => kedge.kubectl('get', 'pods', `--namespace=${app}`, '--outp
 test.beforeAll(async () => {
   await kedge.commit(app, files(deployment('web', { log }), configMap('settings', { colour: 'blue' }), secret));
   await kedge.createApp(app, app, '.', automated);
-  await field(app, 'deployment/web', '.status.conditions[?(@.type=="Available")].status').toBe('True');
+  await awaited(app, 'deployment/web', '.status.conditions[?(@.type=="Available")].status').toBe('True');
 });
 
 test('logs are followed, filtered and downloaded, and a terminal answers', async ({ page }) => {
@@ -70,7 +72,7 @@ test('a resource is edited, scaled and deleted', async ({ page, allowErrors }) =
   await page.keyboard.type('-green');
   await kedge.kubectl('patch', 'configmap', 'settings', `--namespace=${app}`, '--patch={"data": {"theirs": "kept"}}');
   await answer(page, 'Save');
-  await field(app, 'configmap/settings', '.data').toBe('{"colour":"blue-green","theirs":"kept"}');
+  await awaited(app, 'configmap/settings', '.data').toBe('{"colour":"blue-green","theirs":"kept"}');
   await expect(page.getByLabel('Live manifest')).toContainText('blue-green');
   await drawerTab(page, 'Diff').click();
   await expect(page.getByLabel('Diff of ConfigMap settings, before')).toContainText('blue-green');
@@ -91,7 +93,7 @@ test('a resource is edited, scaled and deleted', async ({ page, allowErrors }) =
   await page.getByRole('menuitem', { name: 'Scale' }).click();
   await page.getByRole('textbox', { name: 'replicas' }).fill('2');
   await answer(page, 'Scale');
-  await field(app, 'deployment/web', '.spec.replicas').toBe('2');
+  await awaited(app, 'deployment/web', '.spec.replicas').toBe('2');
 
   await page.goto(`/applications/argocd/${app}?view=list&kind=Pod`);
   await expect(page.getByRole('row')).toHaveCount(3);

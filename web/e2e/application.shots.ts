@@ -1,19 +1,7 @@
+import { sync } from './cluster';
+import { answer, button, drawerTab, tab } from './controls';
 import { expect, kedge, shoot, test } from './harness';
-import {
-  answer,
-  automated,
-  button,
-  child,
-  configMap,
-  deployment,
-  drawerTab,
-  files,
-  hook,
-  marks,
-  service,
-  sync,
-  tab,
-} from './shop';
+import { automated, child, configMap, deployment, files, hook, marks, service } from './manifests';
 
 const log = Array.from({ length: 60 }, (_, i) =>
   i % 9 === 5
@@ -61,6 +49,10 @@ test('an Application that differs from its source', async ({ page }) => {
     await expect(tab(page, view)).toHaveAttribute('aria-selected', 'true');
     await shoot(page, `application-${view.toLowerCase()}`);
   }
+  await button(page, 'Changes in #1').click();
+  await expect(page.getByLabel('Diff of Deployment storefront, after')).toBeVisible();
+  await shoot(page, 'application-compare');
+  await answer(page, 'Close');
   await button(page, 'Roll back to #0').click();
   await shoot(page, 'application-rollback');
   await answer(page, 'Cancel');
@@ -78,14 +70,17 @@ test('an Application that differs from its source', async ({ page }) => {
   await answer(page, 'Cancel');
 
   await tab(page, 'Resources').click();
-  await page
-    .getByRole('link', { name: /^Pod storefront-/ })
-    .first()
-    .click();
-  for (const view of ['Summary', 'Live', 'Logs', 'Terminal']) {
-    await drawerTab(page, view).click();
-    await expect(drawerTab(page, view)).toHaveAttribute('aria-selected', 'true');
-    await shoot(page, `resource-${view.toLowerCase()}`);
+  for (const [name, views] of [
+    [/^Deployment storefront/, ['Desired', 'Diff', 'Events']],
+    [/^Pod storefront-/, ['Summary', 'Live', 'Logs', 'Terminal']],
+  ] as const) {
+    await page.getByRole('list', { name: 'Resource tree' }).getByRole('link', { name }).first().click();
+    for (const view of views) {
+      await drawerTab(page, view).click();
+      await expect(drawerTab(page, view)).toHaveAttribute('aria-selected', 'true');
+      await shoot(page, `resource-${view.toLowerCase()}`);
+    }
+    await answer(page, 'Close');
   }
 });
 

@@ -1,19 +1,9 @@
-import { check, checkNarrow, expect, test } from './harness';
-import {
-  answer,
-  automated,
-  button,
-  child,
-  configMap,
-  deployment,
-  drawerTab,
-  field,
-  files,
-  hook,
-  marks,
-  sync,
-  tab,
-} from './shop';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { awaited, sync } from './cluster';
+import { answer, button, drawerTab, tab } from './controls';
+import { check, checkNarrow, expect, root, test } from './harness';
+import { automated, child, configMap, deployment, files, hook, manifest, marks } from './manifests';
 
 test.beforeEach(({ page, kedge }) => kedge.signIn(page));
 
@@ -22,7 +12,7 @@ test('a diff is read, one resource is synced, and a prune says what it deletes',
   const markup = '<img src=x onerror=alert(1)>';
   await kedge.commit(
     app,
-    files(configMap('colours', { sky: 'blue' }), configMap('sizes', { shoe: '41' }), configMap('old', {})),
+    files(configMap('colours', { sky: 'blue' }), configMap('sizes', { shoe: '41' }), configMap('old')),
   );
   await kedge.createApp(app, app, '.');
   await sync(app, 0);
@@ -47,9 +37,9 @@ test('a diff is read, one resource is synced, and a prune says what it deletes',
   await expect(page.getByRole('dialog').getByRole('status').last()).toHaveText('1 to change');
   await check(page);
   await answer(page, 'Sync');
-  await field(app, 'configmap/colours', '.data.sky').toBe(markup);
+  await awaited(app, 'configmap/colours', '.data.sky').toBe(markup);
   await expect(button(page, 'Sync colours')).toBeHidden();
-  await field(app, 'configmap/sizes', '.data.shoe').toBe('41');
+  await awaited(app, 'configmap/sizes', '.data.shoe').toBe('41');
 
   await button(page, 'Review and sync').click();
   await page.getByLabel('Prune', { exact: true }).check();
@@ -57,7 +47,7 @@ test('a diff is read, one resource is synced, and a prune says what it deletes',
   await answer(page, 'Start the dry run');
   await expect(page.getByRole('list', { name: 'Sync' })).toContainText('old');
   await expect(page.getByRole('heading', { name: 'Dry run' })).toBeVisible();
-  await field(app, 'configmap/old', '.metadata.name').toBe('old');
+  await awaited(app, 'configmap/old', '.metadata.name').toBe('old');
 
   await button(page, 'Review and sync').click();
   await page.getByLabel('Prune', { exact: true }).check();
@@ -70,18 +60,19 @@ test('a diff is read, one resource is synced, and a prune says what it deletes',
   );
   await page.getByLabel('Replace instead of patching').uncheck();
   await answer(page, 'Sync and delete 1');
-  await field(app, 'configmap/old', '.metadata.name').toBe('');
-  await field(app, 'configmap/sizes', '.data.shoe').toBe('42');
+  await awaited(app, 'configmap/old', '.metadata.name').toBe('');
+  await awaited(app, 'configmap/sizes', '.data.shoe').toBe('42');
 });
 
 test('two deployments are compared, and a rollback holds until it is released', async ({ page, kedge }) => {
   const app = 'app-rollback';
-  await kedge.commit(app, files(configMap('settings', { release: 'first' })), 'Release the first');
+  const remade = configMap('remade', {}, marks({ 'sync-options': 'Replace=true,Force=true' }));
+  await kedge.commit(app, files(configMap('settings', { release: 'first' }), remade), 'Release the first');
   await kedge.createApp(app, app, '.', automated);
   await kedge.waitFor(app, 'Synced');
   await kedge.commit(
     app,
-    files(configMap('settings', { release: 'second' }), configMap('added', {})),
+    files(configMap('settings', { release: 'second' }), configMap('added')),
     'Release the second',
   );
   await page.goto(`/applications/argocd/${app}?view=history`);
@@ -93,16 +84,24 @@ test('two deployments are compared, and a rollback holds until it is released', 
 
   await button(page, 'Roll back to #0').click();
   await expect(page.getByLabel('Diff of ConfigMap settings, after')).toContainText('release: first');
+  await expect(page.getByRole('list', { name: /^Will be deleted and created again/ })).toHaveText(/^ConfigMap remade/);
+  const before = await kedge.kubectl(
+    'get',
+    'configmap/remade',
+    `--namespace=${app}`,
+    '--output=jsonpath={.metadata.uid}',
+  );
   await page.getByLabel('Prune', { exact: true }).check();
-  await answer(page, 'Roll back and delete 1');
-  await field(app, 'configmap/settings', '.data.release').toBe('first');
-  await field(app, 'configmap/added', '.metadata.name').toBe('');
+  await answer(page, 'Roll back and delete 2');
+  await awaited(app, 'configmap/settings', '.data.release').toBe('first');
+  await awaited(app, 'configmap/added', '.metadata.name').toBe('');
+  await awaited(app, 'configmap/remade', '.metadata.uid').not.toBe(before);
 
   await page
     .getByRole('region', { name: 'A rollback holds it' })
     .getByRole('button', { name: 'Release the hold' })
     .click();
-  await field(app, 'configmap/settings', '.data.release').toBe('second');
+  await awaited(app, 'configmap/settings', '.data.release').toBe('second');
 });
 
 test('the causes lead from a root to a pending Pod, and its sync is terminated', async ({ page, kedge }) => {
@@ -127,6 +126,7 @@ test('the causes lead from a root to a pending Pod, and its sync is terminated',
     ],
     { timeout: 90_000 },
   );
+  await expect(page.getByRole('link', { name: 'Go to app-db' })).toHaveAttribute('href', '/applications/argocd/app-db');
   await check(page);
   await checkNarrow(page);
 
@@ -148,12 +148,31 @@ test('the causes lead from a root to a pending Pod, and its sync is terminated',
   await expect(page.getByRole('region', { name: 'Why the sync failed' })).toContainText(/terminated/i);
 });
 
+test('a child in another cluster does not lead to its namesake here', async ({ page, kedge }) => {
+  const app = 'app-afar';
+  const definition = await readFile(join(root, 'deploy/crds/argoproj.io_applications.yaml'), 'utf8');
+  const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'argocd' } };
+  await kedge.addCluster(app);
+  await kedge.commit(app, { 'definition.yaml': definition, ...files(namespace, child(app)) });
+  await kedge.createApp(app, app, '.', { ...automated, destination: { name: app, namespace: 'argocd' } });
+  await kedge.waitFor(app, 'Synced');
+  const lookedUp = page.waitForResponse(/\/api\/v1\/clusters\?/);
+  await page.goto(`/applications/argocd/${app}`);
+  await lookedUp;
+  await page
+    .getByRole('list', { name: 'Resource tree' })
+    .getByRole('link', { name: `Application ${app}` })
+    .click();
+  await expect(drawerTab(page, 'Live')).toBeVisible();
+  await expect(page.locator(`a[href$="/${app}"]`)).toHaveCount(0);
+});
+
 test('a guarded prune is approved, and the Application is deleted', async ({ page, kedge, allowErrors }) => {
   const app = 'app-delete';
-  const many = files(...Array.from({ length: 12 }, (_, i) => configMap(`extra-${i}`, {})));
+  const many = files(...Array.from({ length: 12 }, (_, i) => configMap(`extra-${i}`)));
   await kedge.commit(app, {
     ...many,
-    ...files(configMap('goes', {}), configMap('stays', {}, marks({ 'sync-options': 'Delete=false' }))),
+    ...files(configMap('goes'), configMap('stays', {}, marks({ 'sync-options': 'Delete=false' }))),
   });
   await kedge.createApp(app, app, '.', automated);
   await kedge.waitFor(app, 'Synced');
@@ -179,8 +198,8 @@ test('a guarded prune is approved, and the Application is deleted', async ({ pag
   await page.getByLabel(`Type ${app} to confirm`).fill(app);
   await answer(page, 'Delete');
   await expect(page.getByText(`${app} has been deleted`)).toBeVisible();
-  await field(app, 'configmap/goes', '.metadata.name').toBe('');
-  await field(app, 'configmap/stays', '.metadata.name').toBe('stays');
+  await awaited(app, 'configmap/goes', '.metadata.name').toBe('');
+  await awaited(app, 'configmap/stays', '.metadata.name').toBe('stays');
   await page.goto(`/applications/argocd/${app}-never`);
   await expect(page.getByText('This does not exist, or you may not see it')).toBeVisible();
 });
@@ -193,50 +212,30 @@ test('an Application of another namespace, with two sources, is synced to an ear
   await kedge.commit('app-one', files(configMap('one', { from: 'one' })), 'Add the first source');
   const earlier = await kedge.commit('app-two', files(configMap('two', { age: 'earlier' })));
   await kedge.commit('app-two', files(configMap('two', { age: 'later' })), 'Change the second source');
-  const object = (apiVersion: string, kind: string, metadata: object, rest = {}) => ({
-    apiVersion,
-    kind,
-    metadata,
-    ...rest,
-  });
-  await kedge.apply(object('v1', 'Namespace', { name: app }));
+  await kedge.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: app } });
+  await kedge.apply(configMap('argocd-cmd-params-cm', { 'application.namespaces': app }));
+  const destination = { name: 'in-cluster', namespace: app };
   await kedge.apply(
-    object('v1', 'ConfigMap', { name: 'argocd-cmd-params-cm' }, { data: { 'application.namespaces': app } }),
-  );
-  const destinations = [{ name: 'in-cluster', namespace: app }];
-  await kedge.apply(
-    object(
-      'argoproj.io/v1alpha1',
-      'AppProject',
-      { name: app },
-      { spec: { sourceNamespaces: [app], sourceRepos: ['*'], destinations } },
-    ),
+    manifest('AppProject', { name: app }, { sourceNamespaces: [app], sourceRepos: ['*'], destinations: [destination] }),
   );
   const sources = ['app-one', 'app-two'].map((repo) => ({ repoURL: kedge.repoURL(repo), path: '.' }));
-  await kedge.apply(
-    object(
-      'argoproj.io/v1alpha1',
-      'Application',
-      { name: app, namespace: app },
-      { spec: { project: app, sources, destination: destinations[0] } },
-    ),
-  );
-  await field(app, `application/${app}`, '.status.sync.status').toBe('OutOfSync');
+  await kedge.apply(manifest('Application', { name: app, namespace: app }, { project: app, sources, destination }));
+  await kedge.served(`/api/v1/applications?appNamespace=${app}`).toContain('OutOfSync');
 
   await page.goto(`/applications/${app}/${app}`);
   await expect(page.getByText('Add the first source')).toBeVisible();
   await expect(page.getByText('Change the second source')).toBeVisible();
   await button(page, 'Sync').click();
   await page.getByRole('dialog').getByText('Options').click();
+  const previewed = page.waitForResponse((reply) => reply.url().includes(earlier));
   await page.getByLabel('Revision of app-two').fill(earlier);
-  await expect(async () => {
-    await button(page, /Create ConfigMap two/).click();
-    await expect(page.getByRole('group', { name: 'Diff of ConfigMap two' })).toContainText('age: earlier', {
-      timeout: 3000,
-    });
-  }).toPass();
+  // The list is made anew, and folded, for the revision that was typed.
+  await previewed;
+  await expect(button(page.getByRole('dialog'), 'Sync')).toBeEnabled();
+  await button(page, /Create ConfigMap two/).click();
+  await expect(page.getByRole('group', { name: 'Diff of ConfigMap two' })).toContainText('age: earlier');
   await answer(page, 'Sync');
-  await field(app, 'configmap/two', '.data.age').toBe('earlier');
+  await awaited(app, 'configmap/two', '.data.age').toBe('earlier');
   await tab(page, 'History').click();
   await expect(page.getByRole('list', { name: 'Deployments' })).toContainText(earlier.slice(0, 7));
 });

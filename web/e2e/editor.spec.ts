@@ -1,5 +1,7 @@
-import { button, field, fill, group, manifest, patch, pick, renderable, stored, typeYaml, view } from './forms';
+import { patch, stored } from './cluster';
+import { button, field, fill, group, pick, typeYaml, view } from './controls';
 import { check, checkNarrow, expect, kedge, test } from './harness';
+import { manifest, renderable } from './manifests';
 
 test.beforeAll(() => kedge.commit('editor', renderable));
 test.beforeEach(({ page }) => kedge.signIn(page));
@@ -100,7 +102,7 @@ test('a child warns of its parent, and a reader cannot save it', async ({ page }
     destination: { name: 'in-cluster', namespace: 'default' },
   };
   await kedge.commit('editor', {
-    'children/a.yaml': JSON.stringify(manifest('Application', { name: 'editor-child', namespace: 'argocd' }, spec)),
+    'children/a.yaml': manifest('Application', { name: 'editor-child', namespace: 'argocd' }, spec),
   });
   await kedge.createApp('editor-parent', 'editor', 'children', { syncPolicy: { automated: { selfHeal: true } } });
   await kedge.waitFor('editor-child', 'OutOfSync');

@@ -1,6 +1,7 @@
 import { copyFile, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { automated, deployment, expect, root, shoot, test } from './harness';
+import { expect, root, shoot, test } from './harness';
+import { automated, deployment } from './manifests';
 
 test('signing in, and an empty fleet', async ({ page, kedge }) => {
   await page.goto('/');

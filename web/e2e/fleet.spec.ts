@@ -1,5 +1,6 @@
 import type { Page } from '@playwright/test';
-import { automated, check, checkNarrow, configMap, deployment, expect, test } from './harness';
+import { check, checkNarrow, expect, test } from './harness';
+import { automated, child, configMap, deployment, files } from './manifests';
 
 const row = (page: Page, name: string) =>
   page.getByRole('row').filter({ has: page.getByRole('link', { name, exact: true }) });
@@ -8,7 +9,7 @@ const names = (page: Page) => page.getByRole('table').getByRole('link');
 test.beforeAll(async ({ kedge }) => {
   await kedge.commit('fleet', {
     'fine/a.json': configMap('a'),
-    'manual/a.json': configMap('a'),
+    'manual/a.json': configMap('a', { value: '1' }),
     'stuck/d.json': deployment('d', { pending: true }),
   });
   await Promise.all([
@@ -50,6 +51,8 @@ test('a read-only user is refused, and told why', async ({ page, kedge }) => {
   await expect(page.getByRole('button', { name: 'New application' })).toBeDisabled();
   await page.getByLabel('Select this page').check();
   const sync = page.getByRole('button', { name: 'Sync', exact: true });
+  // It is also off, with no reason yet, until the server has answered.
+  await expect(sync).toHaveAccessibleDescription(/applications, sync/);
   await expect(sync).toBeDisabled();
   await sync.hover();
   await expect(page.getByRole('tooltip')).toContainText('applications, sync');
@@ -68,7 +71,7 @@ test('several are synced at once, and a push arrives without a reload', async ({
   await page.getByRole('dialog', { name: 'Sync 2 Applications' }).getByRole('button', { name: 'Sync' }).click();
   await expect(page.getByRole('button', { name: 'Synced 2' })).toBeVisible();
 
-  const commit = await kedge.commit('fleet', { 'manual/a.json': configMap('a', '2') });
+  const commit = await kedge.commit('fleet', { 'manual/a.json': configMap('a', { value: '2' }) });
   await expect(row(page, 'fleet-manual-1')).toContainText(commit.slice(0, 7));
   await expect(row(page, 'fleet-manual-1')).toContainText(/ConfigMap.*OutOfSync/);
 
@@ -122,6 +125,7 @@ test('text from Git and the cluster stays text', async ({ page, kedge }) => {
   await kedge.configure({ 'ui.bannercontent': markup, 'ui.bannerurl': 'javascript:alert(1)' });
   await kedge.signIn(page);
   try {
+    await kedge.served('/api/v1/settings').toContain('onerror');
     const response = await page.goto('/applications?search=markup');
     expect(await response?.headerValue('Content-Security-Policy')).toMatch(/default-src 'none'; script-src 'self';/);
     await expect(row(page, 'markup')).toContainText(`${markup}.yaml`);
@@ -135,25 +139,11 @@ test('text from Git and the cluster stays text', async ({ page, kedge }) => {
 });
 
 test('the map shows waves, and marks what is blocking', async ({ page, kedge }) => {
-  const child = (name: string, path: string, wave: number) =>
-    JSON.stringify({
-      apiVersion: 'argoproj.io/v1alpha1',
-      kind: 'Application',
-      metadata: { name, namespace: 'argocd', annotations: { 'argocd.argoproj.io/sync-wave': String(wave) } },
-      spec: {
-        project: 'default',
-        source: { repoURL: kedge.repoURL('map'), path },
-        destination: { name: 'in-cluster', namespace: 'map-root' },
-        ...automated,
-      },
-    });
-  await kedge.commit('map', {
-    'root/db.json': child('map-db', 'db', -1),
-    'root/web.json': child('map-web', 'web', 1),
-    'db/d.json': deployment('db', { pending: true }),
-    'web/a.json': configMap('web'),
-  });
-  await kedge.createApp('map-root', 'map', 'root', automated);
+  await kedge.commit('map-db', files(deployment('db', { pending: true })));
+  await kedge.commit('map-web', files(configMap('web')));
+  await kedge.commit('map-root', files(child('map-db', -1), child('map-web', 1)));
+  await kedge.createApp('map-root', 'map-root', '.', automated);
+  await kedge.served('/api/v1/applications?name=map-root').toContain('map-root');
   await kedge.signIn(page);
   await page.goto('/map');
   await page.getByPlaceholder('Focus on an Application').fill('map-ro');
@@ -163,7 +153,7 @@ test('the map shows waves, and marks what is blocking', async ({ page, kedge }) 
   await check(page);
   await checkNarrow(page);
 
-  await kedge.commit('map', { 'db/d.json': deployment('db') });
+  await kedge.commit('map-db', files(deployment('db')));
   await expect(page.getByRole('link', { name: /^map-web/ })).toContainText('wave 1');
   await expect(page.getByText('Blocking')).toHaveCount(0);
   await page.getByRole('link', { name: /^map-web/ }).click();

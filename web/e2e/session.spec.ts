@@ -1,4 +1,6 @@
-import { check, checkNarrow, configMap, expect, test } from './harness';
+import { patch } from './cluster';
+import { check, checkNarrow, expect, test } from './harness';
+import { configMap } from './manifests';
 
 test('a password leads back to the page that was asked for, until signing out', async ({
   page,
@@ -56,15 +58,7 @@ test.describe('with an Application', () => {
   });
 
   test("Argo CD's links open with no sign-in where anonymous access is on", async ({ page, kedge, request }) => {
-    const policy = (role: string | null) =>
-      kedge.kubectl(
-        'patch',
-        'configmap',
-        'argocd-rbac-cm',
-        '--type=merge',
-        '--patch',
-        JSON.stringify({ data: { 'policy.default': role } }),
-      );
+    const policy = (role: string | null) => patch('configmap/argocd-rbac-cm', { data: { 'policy.default': role } });
     const status = async () => (await request.get('/api/v1/applications/links')).status();
     try {
       await policy('role:readonly');
@@ -88,12 +82,7 @@ test.describe('with an Application', () => {
   test('it all works under a path prefix', async ({ page, kedge, request }) => {
     const status = async () => (await request.get('/api/version')).status();
     try {
-      await kedge.apply({
-        apiVersion: 'v1',
-        kind: 'ConfigMap',
-        metadata: { name: 'argocd-cmd-params-cm' },
-        data: { 'server.rootpath': '/tools/cd' },
-      });
+      await kedge.apply(configMap('argocd-cmd-params-cm', { 'server.rootpath': '/tools/cd' }));
       await expect.poll(status).toBe(404);
 
       await page.goto('/tools/cd');

@@ -1,5 +1,6 @@
-import { button, confirm, deployment, group, listSet, strategy, typeYaml, view } from './forms';
+import { button, confirm, group, typeYaml, view } from './controls';
 import { check, checkNarrow, expect, kedge, test } from './harness';
+import { automated, deployment, listSet, strategy } from './manifests';
 
 const names = ['a', 'b', 'c', 'd', 'e', 'f'];
 
@@ -7,10 +8,7 @@ test.beforeAll(() =>
   kedge.commit(
     'sets',
     Object.fromEntries(
-      [...names, 'g'].map((name, i) => [
-        `${name}/a.yaml`,
-        deployment(`sets-${name}`, `registry.example.test/sets:1.${9 + i}`),
-      ]),
+      [...names, 'g'].map((name, i) => [`${name}/a.yaml`, deployment(`sets-${name}`, { image: `sets:1.${9 + i}` })]),
     ),
   ),
 );
@@ -56,11 +54,10 @@ test('a set is made, an edit is previewed, and its deletions are approved', asyn
 
 test('a version that lags is marked', async ({ page }) => {
   await kedge.commit('versions', {
-    'old/a.yaml': deployment('web', 'registry.example.test/lagging:1.9'),
-    'new/a.yaml': deployment('web', 'registry.example.test/lagging:1.10'),
+    'old/a.yaml': deployment('web', { image: 'lagging:1.9' }),
+    'new/a.yaml': deployment('web', { image: 'lagging:1.10' }),
   });
-  for (const age of ['old', 'new'])
-    await kedge.createApp(`versions-${age}`, 'versions', age, { syncPolicy: { automated: {} } });
+  for (const age of ['old', 'new']) await kedge.createApp(`versions-${age}`, 'versions', age, automated);
   for (const age of ['old', 'new']) await kedge.waitFor(`versions-${age}`, 'Synced');
   await page.goto('/versions?search=lagging&lagging=true');
   await expect(button(page, '1.10')).toBeVisible();

@@ -1,23 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import {
-  button,
-  choose,
-  confirm,
-  deployment,
-  field,
-  fill,
-  group,
-  hostKey,
-  listSet,
-  manifest,
-  ownCluster,
-  renderable,
-  strategy,
-  typeYaml,
-  view,
-} from './forms';
+import { ownCluster } from './cluster';
+import { button, choose, confirm, field, fill, group, typeYaml, view } from './controls';
 import { expect, kedge, shoot, test } from './harness';
+import { automated, deployment, hostKey, listSet, manifest, renderable, strategy } from './manifests';
 
 test.beforeEach(({ page }) => kedge.signIn(page));
 
@@ -38,16 +24,13 @@ test('the editor', async ({ page }) => {
 
 test('sets and versions', async ({ page }) => {
   const names = ['alder', 'birch', 'cedar', 'elm', 'fir', 'hazel'];
-  const files = [...names, 'oak'].map(
+  const tenants = [...names, 'oak'].map(
     (name) =>
-      [
-        `${name}/a.yaml`,
-        deployment(name, `registry.example.test/bookings:${name === 'alder' ? '2.4.0' : '2.3.1'}`),
-      ] as const,
+      [`${name}/a.yaml`, deployment(name, { image: `bookings:${name === 'alder' ? '2.4.0' : '2.3.1'}` })] as const,
   );
-  await kedge.commit('shop/tenants', Object.fromEntries(files));
+  await kedge.commit('shop/tenants', Object.fromEntries(tenants));
   await kedge.apply(listSet('tenants', 'shop/tenants', names, { strategy }));
-  await kedge.createApp('bookings', 'shop/tenants', 'oak', { syncPolicy: { automated: {} } });
+  await kedge.createApp('bookings', 'shop/tenants', 'oak', automated);
   await page.goto('/applicationsets/argocd/tenants');
   await expect(group(page, 'Step 1')).toContainText('1 of 1 done');
   await shoot(page, 'set');
@@ -118,6 +101,7 @@ test('settings', async ({ page }) => {
     ],
   });
   await post('gpgkeys', { keyData: readFileSync(join(import.meta.dirname, 'signer.asc'), 'utf8') });
+  await kedge.served('/api/v1/account').toContain('"ci"');
   await post('account/ci/token', { id: 'nightly' });
 
   await page.goto('/settings/repos');
@@ -142,4 +126,8 @@ test('settings', async ({ page }) => {
   }
   await button(page, 'Add cluster').click();
   await shoot(page, 'settings-cluster-new');
+  await page.goto('/settings/accounts');
+  await button(page, 'Add account').click();
+  await fill(page, { Name: 'release' });
+  await shoot(page, 'settings-account-new');
 });

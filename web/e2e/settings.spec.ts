@@ -3,8 +3,10 @@ import { createServer, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
-import { button, choose, confirm, field, fill, group, hostKey, ownCluster, patch, stored } from './forms';
+import { ownCluster, patch, stored } from './cluster';
+import { button, choose, confirm, field, fill, group } from './controls';
 import { check, checkNarrow, expect, kedge, test } from './harness';
+import { hostKey } from './manifests';
 
 test.beforeEach(({ page }) => kedge.signIn(page));
 
@@ -246,10 +248,9 @@ test('certificates, host keys and GPG keys come and go', async ({ page, allowErr
 test('an account manages its own token and password', async ({ page }) => {
   await kedge.configure({ 'accounts.settings': 'login, apiKey' });
   const currentPassword = await kedge.adminPassword();
-  await expect(async () => {
-    await page.goto('/settings/accounts');
-    await page.getByRole('link', { name: 'settings', exact: true }).click({ timeout: 5000 });
-  }).toPass();
+  await kedge.served('/api/v1/account').toContain('"settings"');
+  await page.goto('/settings/accounts');
+  await page.getByRole('link', { name: 'settings', exact: true }).click();
   const change = async (current: string, next: string) => {
     await button(page, 'Change password').click();
     await fill(page, { 'Your current password': current, 'New password': next, 'Repeat it': next });

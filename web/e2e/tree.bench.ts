@@ -1,5 +1,7 @@
+import { awaited } from './cluster';
+import { button } from './controls';
 import { expect, kedge, measure, test } from './harness';
-import { automated, button, configMap, deployment, field, files } from './shop';
+import { automated, configMap, deployment, files } from './manifests';
 
 const app = 'large';
 const range = (count: number) => Array.from({ length: count }, (_, i) => i);
@@ -16,7 +18,7 @@ test('a tree of 2,000 resources', async ({ page, browser }) => {
   await page.goto(`/applications/argocd/${app}`);
   await expect(page.getByText('2,000 resources')).toBeVisible({ timeout: 600_000 });
   await expect(button(page, '196 Deployments')).toBeVisible({ timeout: 600_000 });
-  await field('argocd', `application/${app}`, '.status.operationState.phase').toBe('Succeeded');
+  await awaited('argocd', `application/${app}`, '.status.operationState.phase').toBe('Succeeded');
 
   await page.close();
   // Every name has an "s", so that search unfolds all.

@@ -4,6 +4,7 @@ import { test as base, expect, type Page } from '@playwright/test';
 import { kedge } from './kedge';
 import { root, stage } from './stage';
 
+export { measure } from './measure';
 export { expect, kedge, root };
 
 interface Fixtures {
@@ -61,10 +62,7 @@ export async function checkNarrow(page: Page, then?: () => Promise<unknown>) {
   const size = page.viewportSize()!;
   await page.setViewportSize({ width: 390, height: 844 });
   const width = () => page.evaluate(() => document.documentElement.scrollWidth);
-  await expect
-    .configure({ soft: true })
-    .poll(width, { message: `the width of ${page.url()}`, timeout: 5000 })
-    .toBe(390);
+  await expect.configure({ soft: true }).poll(width, `the width of ${page.url()}`).toBe(390);
   await then?.();
   await page.setViewportSize(size);
 }
@@ -85,5 +83,3 @@ export async function shoot(page: Page, name: string) {
   }
   await checkNarrow(page, () => save('narrow'));
 }
-export { automated, configMap, deployment } from './manifests';
-export { measure } from './measure';

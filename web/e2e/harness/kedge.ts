@@ -10,6 +10,8 @@ async function control(name: string, order: object): Promise<string> {
   return answer;
 }
 
+const text = (content: string | object) => (typeof content === 'string' ? content : JSON.stringify(content));
+
 const kubectl = (...args: string[]) => control('kubectl', { args });
 
 async function secret(name: string, key: string) {
@@ -51,10 +53,15 @@ export const kedge = {
 
   repoURL: (repo: string) => `${stage()!.git}/${repo}.git`,
 
-  /** Pushes to `main`, making the repository if it must, and sends the webhook. Null deletes a file. It gives the commit's id. */
-  commit(repo: string, files: Record<string, string | null>, message?: string) {
+  /**
+   * Pushes to `main`, making the repository if it must, and sends the webhook. It gives the commit's id.
+   * An object is written as JSON, and null deletes a file.
+   */
+  commit(repo: string, files: Record<string, string | object | null>, message?: string) {
     const entries = Object.entries(files);
-    const write = Object.fromEntries(entries.filter(([, content]) => content !== null));
+    const write = Object.fromEntries(
+      entries.flatMap(([path, content]) => (content === null ? [] : [[path, text(content)]])),
+    );
     const gone = entries.filter(([, content]) => content === null).map(([path]) => path);
     return control('commit', { name: repo, change: { write, delete: gone, message } });
   },
@@ -65,7 +72,7 @@ export const kedge = {
   apply: (manifests: string | object) =>
     control('kubectl', {
       args: ['apply', '--filename=-'],
-      input: typeof manifests === 'string' ? manifests : JSON.stringify(manifests),
+      input: text(manifests),
     }),
 
   /** Posts many objects to a collection of Kubernetes, much faster than kubectl does. */
@@ -99,6 +106,14 @@ export const kedge = {
       (await kubectl('get', 'application', app, '--ignore-not-found', output)).slice(0, state.length);
     await expect.poll(read, { message: `the state of ${app}`, timeout: 90_000, intervals: [500] }).toBe(state);
   },
+
+  /** Waits on what the API server tells the admin, since it hears of a change a moment after Kubernetes does. */
+  served: (path: string) =>
+    expect.poll(async () => {
+      const headers = { Authorization: `Bearer ${await token('admin')}` };
+      // A server that is taking up new flags refuses connections.
+      return fetch(stage()!.url + path, { headers }).then((reply) => reply.text(), String);
+    }),
 
   /** Sets keys of argocd-cm. An empty value removes its key. */
   configure: (settings: Record<string, string>) => control('configure', { settings }),
