@@ -108,6 +108,7 @@ func TestNoCutOfAnExportPassesForWhole(t *testing.T) {
 
 func TestAFaultIsNamed(t *testing.T) {
 	file := written(t, parsed(t, argoExport))
+	_, afterSettings, _ := strings.Cut(argoExport, "apiVersion: argoproj.io")
 	for text, want := range map[string]string{
 		strings.Replace(file, "format 1", "format 2", 1):                                   "use a newer one",
 		strings.Replace(file, "kedge.invalid", "other.invalid", 1):                         "checksum",
@@ -117,7 +118,7 @@ func TestAFaultIsNamed(t *testing.T) {
 		argoExport + "{apiVersion: v1, kind: Secret, metadata: {name: a, labels: {b: 1}}}": "in Secret a, metadata.labels",
 		argoExport + argoExport:                                                            "ConfigMap argocd-cm appears a second time",
 		"":                                                                                 "no object",
-		argoExport[strings.Index(argoExport, "apiVersion: argoproj.io"):]:                  "argocd-cm",
+		"apiVersion: argoproj.io" + afterSettings:                                          "argocd-cm",
 	} {
 		_, err := Parse([]byte(text), false)
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "aHVudGVy") {

@@ -86,12 +86,14 @@ func (v viewer) await(ctx context.Context, rendered bool) (*view, <-chan struct{
 	for {
 		latest, replaced := v.controller.audiences.latest(v.key)
 		var unknown <-chan time.Time
-		if latest != nil && latest.elsewhere {
+		switch {
+		case latest == nil:
+		case latest.elsewhere:
 			return nil, nil, errElsewhere
-		} else if latest != nil && string(latest.uid) != v.app.GetUid() {
+		case string(latest.uid) != v.app.GetUid():
 			// The caller's watch may be a moment ahead of the controller's.
 			unknown = time.After(10 * time.Second)
-		} else if latest != nil {
+		default:
 			behind, _ := live.Newer(v.app.GetResourceVersion(), latest.version)
 			if !behind && (!rendered || !errors.Is(latest.stale, live.ErrPending)) {
 				return latest, replaced, nil

@@ -132,7 +132,8 @@ func (h *handover) perform(heading string, steps []migrate.Step, hooks map[strin
 	var listed []string
 	for line := range strings.Lines(h.section("migration.md", heading)) {
 		if row, ok := strings.CutPrefix(line, "| `"); ok {
-			listed = append(listed, row[:strings.Index(row, "`")])
+			name, _, _ := strings.Cut(row, "`")
+			listed = append(listed, name)
 		}
 	}
 	if len(hooks) > 0 || !slices.Equal(played, listed) {

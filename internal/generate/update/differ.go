@@ -70,7 +70,7 @@ func copyOf(values map[string]string) map[string]string {
 }
 
 // Patch is empty if there is nothing to write. It names only fields that Kedge knows, so that others stay.
-func (d *Differ) Patch(stored, generated *v1alpha1.Application) (fields, error) {
+func (d *Differ) Patch(stored, generated *v1alpha1.Application) (map[string]any, error) {
 	have, want := managed(stored), managed(generated)
 	if d.keep(have, want); reflect.DeepEqual(have, want) {
 		return nil, nil

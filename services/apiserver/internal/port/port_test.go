@@ -286,7 +286,10 @@ func TestEveryRefusalReachesAClientThatIsStillSending(t *testing.T) {
 		if _, err := fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: cd.test\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", request, size, make([]byte, size)); err != nil {
 			t.Fatalf("%s: %v", request, err)
 		}
-		response := must(http.ReadResponse(bufio.NewReader(conn), nil))
+		response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+		if err != nil {
+			t.Fatalf("%s: %v", request, err)
+		}
 		if _ = response.Body.Close(); response.StatusCode != want {
 			t.Errorf("%s: %s", request, response.Status)
 		}
