@@ -2,7 +2,7 @@
 TOOLS ?= $(CURDIR)/.tools
 export PATH := $(TOOLS):$(TOOLS)/node/bin:$(PATH)
 
-.PHONY: web bench-web test-web screenshots node help demo test soak test-cli build image dist lint generate
+.PHONY: web bench-web test-web screenshots node help demo test soak test-cli test-switch build image dist lint generate
 .DEFAULT_GOAL := help
 
 help: ## List the targets
@@ -42,6 +42,9 @@ soak: ## Cause changes and faults for FOR=30m, from SEED=1, then check the clust
 
 test-cli: ## Drive Kedge with the stock argocd CLI, whose path is ARGOCD
 	go test -tags=stockcli -count=1 -timeout=25m -v -run=TestStockCLI ./services/e2e -argocd="$(abspath $(ARGOCD))"
+
+test-switch: ## Play the switch and the way back with Argo CD's binary ARGOCD, and its source in ARGOCD_SOURCE
+	go test -tags=stockcli -count=1 -timeout=25m -v -run=TestStockSwitch ./services/e2e -argocd="$(abspath $(ARGOCD))" -argocd-source="$(abspath $(ARGOCD_SOURCE))"
 
 build: web ## Write every binary to bin/
 	go build -o bin/ ./cmd/...

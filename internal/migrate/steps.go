@@ -82,7 +82,7 @@ func (c *checker) wayThere() (s steps) {
 		text, change := c.replacement(app, i == 0)
 		s.add("replace", text, c.patch(app, change))
 	}
-	s.add("resume", "See with kedge migrate check --render that no workload of Argo CD is left in Git, and resume. With automatic pruning, Kedge then adopts the CRDs "+
+	s.add("resume", "Run kedge migrate check --render. It should list Argo CD's workloads as not in Git, and nothing that you need. Then resume. With automatic pruning, Kedge then adopts the CRDs "+
 		"and the settings, and removes Argo CD, after your approval if the prune guard asks. Otherwise sync with --prune.", c.annotateSelves(application.SkipAnnotation+"-")...)
 	return s
 }
