@@ -55,6 +55,10 @@ func (c *checker) values() object {
 		if service := inventory.Find(c.services, w.name); service != nil && w.part == "apiServer" {
 			part["service"] = c.serviceValues(service)
 		}
+		if w.part == "appsetController" {
+			// Argo CD's Service has its port "metrics" at another number. An apply would merge the two, and be refused.
+			part["service"] = object{"name": "kedge-appset-controller"}
+		}
 		if len(part) > 0 {
 			values[w.part] = part
 		}

@@ -64,6 +64,7 @@ func TestTheSwitchFromAnArgoCDThatManagesItself(t *testing.T) {
 		object("v1", "ServiceAccount", "argocd-server", home, []string{annotated("azure.workload.identity/client-id", "abc")}),
 		object("v1", "Service", "argocd-server", home, []string{`spec: {type: LoadBalancer, loadBalancerSourceRanges: [192.0.2.0/24],
 			selector: {app.kubernetes.io/name: argocd-server, app: argocd}, ports: [{name: https, port: 443, targetPort: 8080}]}`}),
+		object("v1", "Service", "argocd-applicationset-controller", home, []string{`spec: {ports: [{name: webhook, port: 7000}, {name: metrics, port: 8080}]}`}),
 		object("v1", "ConfigMap", "argocd-cm", argoSettings, []string{home}),
 		object("v1", "ConfigMap", "argocd-rbac-cm", argoPolicy, []string{home}),
 		object("v1", "ConfigMap", "argocd-notifications-cm", h.notifications(), []string{home}),
