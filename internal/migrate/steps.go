@@ -95,6 +95,8 @@ func (c *checker) wayBack() (s steps) {
 	}
 	s.add("stop", "Stop Kedge's controllers. Its API goes on answering.", kubectl(c.Namespace,
 		"scale deployments --selector 'app.kubernetes.io/name in (kedge-application-controller, kedge-appset-controller, kedge-notifications)' --replicas 0"))
+	s.add("forget", "If Argo CD's Redis still runs, empty it, whatever its name. It has missed the webhooks, and could have Argo CD deploy an older commit.",
+		kubectl(c.Namespace, "delete pods --selector 'app.kubernetes.io/name in (argocd-redis, argocd-redis-ha)' --ignore-not-found"))
 	for _, app := range c.selves {
 		s.add("revert", fmt.Sprintf("Revert the commit of the step \"replace\", push, and give the Application %s its sources back in the cluster.", c.name(app)),
 			c.patch(app, object{"source": app.Spec.Source, "sources": app.Spec.Sources}))

@@ -78,6 +78,7 @@ type stockSwitch struct {
 	*handover
 	argo     *sandbox.ArgoCD
 	notifier *sandbox.Service
+	cache    *sandbox.Redis
 	// self is the Application that deploys Argo CD, and own its folder.
 	self string
 	own  Files
@@ -135,7 +136,8 @@ func TestStockSwitch(t *testing.T) {
 	s.deploy("2")
 
 	s.perform("The way back", report.WayBack, map[string]func(migrate.Step){
-		"after stop": func(migrate.Step) { s.kill(e.Controller, e.AppSetController, e.Notifications) },
+		"after stop":   func(migrate.Step) { s.kill(e.Controller, e.AppSetController, e.Notifications) },
+		"after forget": func(migrate.Step) { e.Restart(s.cache) },
 		"before revert": func(migrate.Step) {
 			e.Push(s.repo, githost.Change{Delete: []string{"kedge"}, Write: s.own})
 		},
@@ -201,9 +203,9 @@ func startArgoCD(t *testing.T) *stockSwitch {
 	e.Kubectl("wait", "--for=condition=Established", "customresourcedefinitions", "--all")
 	e.Kubectl("patch", "secret/argocd-secret", "--namespace=argocd", `--patch={"stringData": {"webhook.github.secret": "`+webhookSecret+`"}}`)
 
-	redis := need(sandbox.StartRedis(t.Context(), filepath.Join(dir, "argocd-redis")))(e)
-	t.Cleanup(redis.Close)
-	s.argo = need(sandbox.NewArgoCD(t.Context(), need(tempDir(t))(e), sandbox.ArgoCDOptions{Binary: *argocdPath, Cluster: cluster, Namespace: e.Control, Redis: redis.Address}))(e)
+	s.cache = need(sandbox.StartRedis(t.Context(), filepath.Join(dir, "argocd-redis")))(e)
+	t.Cleanup(s.cache.Close)
+	s.argo = need(sandbox.NewArgoCD(t.Context(), need(tempDir(t))(e), sandbox.ArgoCDOptions{Binary: *argocdPath, Cluster: cluster, Namespace: e.Control, Redis: s.cache.Address}))(e)
 	t.Cleanup(s.argo.Close)
 	s.argo.Controller.Env = append(s.argo.Controller.Env, "ARGOCD_RECONCILIATION_TIMEOUT=3600s")
 	s.notifier = need(s.argo.NewNotifications())(e)
