@@ -24,6 +24,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/redact"
 	"github.com/kedge-cd/kedge/internal/resource"
 	"github.com/kedge-cd/kedge/internal/settings"
+	"github.com/kedge-cd/kedge/internal/wording"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
@@ -192,10 +193,4 @@ func (c *checker) setSubject(set *v1alpha1.ApplicationSet) string {
 	return "ApplicationSet " + c.name(set)
 }
 
-func listOf(names []string) string {
-	const shown = 10
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
-}
+func listOf(names []string) string { return wording.List(names, 10) }

@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -11,12 +10,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kedge-cd/kedge/internal/inventory"
+	"github.com/kedge-cd/kedge/internal/rival"
 )
 
 // programs maps Argo CD's programs to the keys of their counterparts in the chart's values.
 var programs = map[string]string{
-	"argocd-application-controller": "controller", "argocd-applicationset-controller": "appsetController",
-	"argocd-notifications": "notifications", "argocd-notifications-controller": "notifications",
+	rival.Controller: "controller", rival.AppSetController: "appsetController", rival.Notifications: "notifications",
 	"argocd-server": "apiServer", "argocd-repo-server": "repoServer", "argocd-dex": "dex", "argocd-dex-server": "dex",
 }
 
@@ -43,7 +42,7 @@ func (w workload) writes() bool {
 
 func words(c corev1.Container) []string { return slices.Concat(c.Command, c.Args) }
 
-// argoWorkloads knows them by their programs, since the chart and the operator choose other names.
+// argoWorkloads knows them as the services do, so the step that stops them is enough for Kedge to start.
 func argoWorkloads(objects []*inventory.Object) (found []workload) {
 	for _, o := range objects {
 		// The two kinds spell their Pods alike.
@@ -52,12 +51,7 @@ func argoWorkloads(objects []*inventory.Object) (found []workload) {
 		if spec.Replicas != nil {
 			w.replicas = *spec.Replicas
 		}
-		names := []string{w.name, o.GetLabels()["app.kubernetes.io/name"]}
-		for _, c := range w.pod.Containers {
-			if all := words(c); len(all) > 0 {
-				names = append(names, path.Base(all[0]))
-			}
-		}
+		names := rival.Programs(w.name, o.GetLabels(), w.pod.Containers)
 		if i := slices.IndexFunc(names, func(name string) bool { return programs[name] != "" }); i >= 0 {
 			w.part = programs[names[i]]
 			found = append(found, w)

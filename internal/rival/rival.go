@@ -124,9 +124,9 @@ func (g *Guard) runs(item *live.Item) bool {
 	var object struct {
 		Spec struct {
 			Replicas   *int32
-			Containers []container
+			Containers []corev1.Container
 			Template   struct {
-				Spec struct{ Containers []container }
+				Spec struct{ Containers []corev1.Container }
 			}
 		}
 		Status struct{ Phase corev1.PodPhase }
@@ -136,18 +136,22 @@ func (g *Guard) runs(item *live.Item) bool {
 	if spec, phase := object.Spec, object.Status.Phase; (spec.Replicas != nil && *spec.Replicas == 0) || phase == corev1.PodSucceeded || phase == corev1.PodFailed {
 		return false
 	}
-	// The chart and the operator choose other names and labels, but not another program.
-	names := []string{item.Name, item.Labels["app.kubernetes.io/name"]}
-	for _, c := range slices.Concat(object.Spec.Containers, object.Spec.Template.Spec.Containers) {
+	names := Programs(item.Name, item.Labels, slices.Concat(object.Spec.Containers, object.Spec.Template.Spec.Containers))
+	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(g.programs, name) })
+}
+
+// Programs lists what a Pod or a workload may be called as one of Argo CD's programs. The chart and the operator choose
+// other names and labels, but not another program.
+func Programs(name string, labels map[string]string, containers []corev1.Container) []string {
+	names := []string{name, labels["app.kubernetes.io/name"]}
+	for _, c := range containers {
 		if words := slices.Concat(c.Command, c.Args); len(words) > 0 {
 			// The notifications' program is argocd-notifications.
 			names = append(names, path.Base(words[0]), path.Base(words[0])+"-controller")
 		}
 	}
-	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(g.programs, name) })
+	return names
 }
-
-type container struct{ Command, Args []string }
 
 type sink struct {
 	*Guard
