@@ -109,7 +109,8 @@ func TestStockSwitch(t *testing.T) {
 		"after install": func(migrate.Step) {
 			e.Start()
 			e.Start(e.Notifications)
-			s.settled()
+			// Its child that deploys Argo CD is paused.
+			s.settled("Suspended")
 			s.signedIn(s.argoAPI())
 		},
 		"before replace": func(step migrate.Step) {
@@ -126,7 +127,7 @@ func TestStockSwitch(t *testing.T) {
 	e.Expect(`{apps: {argocd: Synced/Healthy}, absent: [{kind: statefulset, namespace: argocd, name: argocd-application-controller},
 		{kind: deployment, namespace: argocd, name: argocd-server}, {kind: deployment, namespace: argocd, name: argocd-redis}], ` + routedTo("kedge-api-server") + `}`)
 	s.kill(s.argo.APIServer, s.argo.RepoServer)
-	s.settled()
+	s.settled("Healthy")
 	s.probe("on Kedge")
 	if wrote := s.writtenBy(e.User); len(wrote) > 0 {
 		t.Errorf("on takeover, Kedge did %q", wrote)
@@ -147,7 +148,7 @@ func TestStockSwitch(t *testing.T) {
 			e.Start(s.notifier)
 		},
 	})
-	s.settled()
+	s.settled("Healthy")
 	e.Expect(`{apps: {argocd: Synced/Healthy}, absent: [{kind: networkpolicy, namespace: argocd, name: kedge-api-server},
 		{kind: clusterrolebinding, name: kedge-application-controller-argocd}], ` + routedTo("argocd-server") + `}`)
 	s.probe("back on Argo CD")
@@ -226,7 +227,7 @@ func startArgoCD(t *testing.T) *stockSwitch {
 	for _, app := range append([]string{"root", "argocd"}, workloads...) {
 		s.synced(app, first)
 	}
-	s.settled()
+	s.settled("Healthy")
 	s.told(first)
 	return s
 }
@@ -267,10 +268,11 @@ func (s *stockSwitch) synced(name, commit string) {
 }
 
 // settled has whichever controller runs compare every workload anew, and find nothing to do.
-func (s *stockSwitch) settled() {
+func (s *stockSwitch) settled(rootHealth string) {
 	s.t.Helper()
-	var all []string
-	for _, app := range append([]string{"root"}, workloads...) {
+	s.refresh("root")
+	all := []string{"root: Synced/" + rootHealth}
+	for _, app := range workloads {
 		s.refresh(app)
 		all = append(all, app+": Synced/Healthy")
 	}
@@ -286,7 +288,7 @@ func (s *stockSwitch) deploy(version string) {
 	}
 	s.Expect(value("settings", version))
 	s.told(commit)
-	s.settled()
+	s.settled("Healthy")
 }
 
 // writtenBy lists a user's requests to change a deployed object, whether or not they changed it.
