@@ -2,7 +2,7 @@
 TOOLS ?= $(CURDIR)/.tools
 export PATH := $(TOOLS):$(TOOLS)/node/bin:$(PATH)
 
-.PHONY: web bench-web test-web screenshots node help demo test soak test-cli test-switch build image dist lint generate
+.PHONY: web bench bench-web test-web screenshots node help demo test soak test-cli test-switch build image dist lint generate
 .DEFAULT_GOAL := help
 
 help: ## List the targets
@@ -31,6 +31,13 @@ test-web: web ## Run the dashboard's tests, in Chromium too; SPEC=NAME picks one
 
 screenshots: web ## Write a picture of every page to web/screenshots
 	cd web && npm run screenshots
+
+bench-flag = $(if $(call from-command-line,$2),-$1='$(subst ','\'',$(call from-command-line,$2))')
+
+bench: ## Measure Kedge with APPS=1000 Applications; ARGOCD=FILE ARGOCD_CRDS=DIR adds Argo CD, CASES=all growth, PROFILES=DIR profiles
+	@go build -o "$(TOOLS)/bench" ./internal/sandbox/bench
+	@exec "$(TOOLS)/bench" $(call bench-flag,apps,APPS) $(call bench-flag,argocd,ARGOCD) $(call bench-flag,argocd-crds,ARGOCD_CRDS) \
+		$(call bench-flag,cases,CASES) $(call bench-flag,profiles,PROFILES) $(call bench-flag,plot,PLOT)
 
 bench-web: web ## Time the dashboard with 10,000 Applications, and with a tree of 2,000 resources
 	cd web && npm run benchmark

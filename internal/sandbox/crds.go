@@ -21,7 +21,8 @@ func (c *Cluster) InstallCRDs(ctx context.Context, files fs.FS) error {
 		return err
 	}
 	var created []*unstructured.Unstructured
-	for _, name := range names {
+	// Argo CD's folder of CRDs has a kustomization too.
+	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "kustomization.yaml" }) {
 		crd := &unstructured.Unstructured{}
 		text, err := fs.ReadFile(files, name)
 		if err == nil {
