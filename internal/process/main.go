@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/kedge-cd/kedge/internal/heap"
 	"github.com/kedge-cd/kedge/internal/params"
 )
 
@@ -43,6 +44,7 @@ func Main(flags *pflag.FlagSet, opts *Options, run func(context.Context) error) 
 		slog.Warn("a setting cannot be used", "error", problem)
 	}
 
+	heap.GiveBack()
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
 	// A second signal ends a shutdown that hangs.
 	context.AfterFunc(ctx, stop)

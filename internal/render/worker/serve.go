@@ -10,13 +10,12 @@ import (
 	"log"
 	"log/slog"
 	"os"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"sync/atomic"
-	"time"
 	_ "time/tzdata" // Templates can name a time zone, and a worker cannot read the system's.
 
+	"github.com/kedge-cd/kedge/internal/heap"
 	"github.com/kedge-cd/kedge/internal/render/directory"
 	"github.com/kedge-cd/kedge/internal/render/helm"
 	"github.com/kedge-cd/kedge/internal/render/input"
@@ -29,7 +28,6 @@ const (
 	workerFlag      = "--render-worker="
 	maxOutputBytes  = 100 << 20
 	maxFailureBytes = 2000
-	releaseAfter    = time.Second
 )
 
 // hooked is set once this binary is known to turn into a worker when it is told to.
@@ -60,20 +58,19 @@ func serve(memory int64) error {
 	}
 	limitMemory(memory)
 	confine(memory)
-	release := time.AfterFunc(releaseAfter, debug.FreeOSMemory)
+	heap.MakeRoom()
+	heap.GiveBack()
 	for {
 		var job Job
 		if err := parent.in.Decode(&job); err != nil {
 			return err
 		}
-		release.Stop()
 		stop := watch(job.CPU, memory)
 		result := run(&job, parent)
 		stop()
 		if err := parent.out.Encode(call{Op: opDone, Result: &result, Worn: mapped() > memory/2}); err != nil {
 			return err
 		}
-		release.Reset(releaseAfter)
 	}
 }
 
