@@ -181,7 +181,7 @@ func (p *pass) start(ctx context.Context, op *v1alpha1.Operation, r *render) (bo
 	synced := p.mem.synced
 	p.begin(op)
 	p.fix(p.state(), r)
-	p.mem.attempt.render = r
+	p.mem.attempt.render, r.heldSince = r, r.revisions
 	if err := p.save(ctx); err != nil {
 		p.mem.attempt, p.mem.synced = nil, synced
 		return false, err

@@ -147,6 +147,9 @@ func (p *pass) touched(head *render, since []string) (touched, known bool) {
 	if slices.Equal(since, head.revisions) || len(since) != len(head.revisions) {
 		return len(since) != len(head.revisions), true
 	}
+	if slices.Equal(since, head.heldSince) {
+		return false, true
+	}
 	m, repo, now := p.mem, p.repo, head.revisions
 	if m.touchJobs == nil || len(m.touchJobs) > 3 {
 		m.touchJobs = map[string]*job[*bool]{}

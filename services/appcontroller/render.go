@@ -45,9 +45,10 @@ type requestBasis struct {
 // render is the outcome of a request.
 type render struct {
 	request *request
-	// revisions are the latest at which it is known to hold.
-	revisions    []string
-	capabilities unique.Handle[string]
+	// revisions are the latest at which it is known to hold. It has held ever since heldSince: those that it was
+	// made for or, if later, last synced at.
+	revisions, heldSince []string
+	capabilities         unique.Handle[string]
 	// sources have no manifests: those are parsed.
 	sources   []*repov1.Rendered
 	manifests []*resource.Manifest
@@ -115,7 +116,7 @@ func (r *request) render(ctx context.Context, repo repov1.RepoServiceClient, o r
 	for i, s := range message.GetSources() {
 		s.Revision = o.revisions[i]
 	}
-	out := &render{request: r, revisions: o.revisions, capabilities: o.catalog.Capabilities}
+	out := &render{request: r, revisions: o.revisions, heldSince: o.revisions, capabilities: o.catalog.Capabilities}
 	response, err := repo.Render(ctx, message)
 	if err != nil {
 		out.err = revision.Explain(err)
