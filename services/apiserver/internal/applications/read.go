@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kedge-cd/kedge/internal/application"
@@ -22,6 +23,7 @@ import (
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 	"github.com/kedge-cd/kedge/services/apiserver/internal/access"
 	"github.com/kedge-cd/kedge/services/apiserver/internal/controllers"
+	"github.com/kedge-cd/kedge/services/apiserver/internal/port"
 )
 
 // healthTimeout is how long a reply waits for each object's health, which it can do without.
@@ -67,13 +69,28 @@ func (s *Service) List(ctx context.Context, query *applicationpb.ApplicationQuer
 	if err != nil {
 		return nil, err
 	}
+	apps = slices.DeleteFunc(apps, func(app *v1alpha1.Application) bool { return !matches(app) })
 	list := &v1alpha1pb.ApplicationList{Metadata: &k8spb.ListMeta{ResourceVersion: &version}}
+	if reply := port.ObjectReply(ctx); reply != nil {
+		reply(listOf(apps, version))
+		return list, nil
+	}
 	for _, app := range apps {
-		if matches(app) {
-			list.Items = append(list.Items, message(app))
-		}
+		list.Items = append(list.Items, message(app))
 	}
 	return list, nil
+}
+
+// listOf leaves out each item's kind and apiVersion, as its message does.
+func listOf(apps []*v1alpha1.Application, version string) *v1alpha1.ApplicationList {
+	list := &v1alpha1.ApplicationList{ListMeta: metav1.ListMeta{ResourceVersion: version}}
+	list.Items = slices.Grow(list.Items, len(apps))
+	for _, app := range apps {
+		item := *app
+		item.TypeMeta = metav1.TypeMeta{}
+		list.Items = append(list.Items, item)
+	}
+	return list
 }
 
 func (s *Service) Get(ctx context.Context, query *applicationpb.ApplicationQuery) (*v1alpha1pb.Application, error) {

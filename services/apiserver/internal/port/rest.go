@@ -50,6 +50,7 @@ func (p *Port) addRoutes(m *method) {
 			if err := p.gateway.HandlePath(verb, path, func(w http.ResponseWriter, r *http.Request, parameters map[string]string) {
 				s := &restStream{port: p, route: to, parameters: parameters}
 				s.init(w, r, m, jsonLimit)
+				s.ctx = context.WithValue(s.ctx, objectReplyKey{}, func(object any) { s.object = object })
 				s.finish(p.call(m, s))
 			}); err != nil {
 				panic(err)
@@ -95,6 +96,8 @@ type restStream struct {
 	parameters map[string]string
 	decoder    *json.Decoder
 	events     *events
+	// object, if set, is sent in place of the reply.
+	object any
 }
 
 func (s *restStream) RecvMsg(message any) error {
@@ -169,7 +172,7 @@ func (s *restStream) SendMsg(message any) error {
 	if s.method.info.FullMethod == listApplications {
 		fields.keep("metadata")
 	}
-	data, err := convert.MarshalJSON(reply)
+	data, err := s.encode(reply)
 	if err == nil {
 		data, err = fields.apply(data)
 	}
@@ -182,6 +185,13 @@ func (s *restStream) SendMsg(message any) error {
 	}
 	s.start("application/json")
 	return s.flush(data)
+}
+
+func (s *restStream) encode(reply proto.Message) ([]byte, error) {
+	if s.object != nil {
+		return json.Marshal(s.object)
+	}
+	return convert.MarshalJSON(reply)
 }
 
 func (s *restStream) start(contentType string) {
