@@ -114,7 +114,7 @@ func (s *Store) reply(body []byte, own bool) (*Record, error) {
 	if record := s.put(item, true, own); record.ResourceVersion == item.ResourceVersion {
 		return record, nil
 	}
-	return newRecord(item), nil
+	return s.newRecord(item), nil
 }
 
 // patch returns no body if there is nothing to write. It sends a JSON patch, because a merge patch would

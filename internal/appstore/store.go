@@ -31,8 +31,11 @@ type Record struct {
 // Key is "namespace/name".
 func (r *Record) Key() string { return r.Namespace + "/" + r.Name }
 
-func newRecord(item *live.Item) *Record {
-	r := &Record{Application: &v1alpha1.Application{}, raw: item.Raw}
+func (s *Store) newRecord(item *live.Item) *Record {
+	r := &Record{Application: &v1alpha1.Application{}}
+	if !s.readOnly {
+		r.raw = item.Raw
+	}
 	if err := json.Unmarshal(item.Raw, r.Application); err != nil {
 		r.Fault = fmt.Errorf("read the Application: %w", err)
 	}
@@ -51,7 +54,8 @@ type Change struct {
 type Store struct {
 	client *live.Client
 	// notify gets changes in order, with no lock held but the one that orders them.
-	notify func([]Change)
+	notify   func([]Change)
+	readOnly bool
 
 	changing sync.Mutex
 	mu       sync.RWMutex
@@ -67,6 +71,13 @@ type Store struct {
 // New returns an empty store. notify may read the store, and must not write to it.
 func New(client *live.Client, notify func([]Change)) *Store {
 	return &Store{client: client, notify: notify, records: map[string]*Record{}}
+}
+
+// NewReadOnly is New for a caller that never calls Save. It keeps no JSON, which is half of a store's memory.
+func NewReadOnly(client *live.Client, notify func([]Change)) *Store {
+	s := New(client, notify)
+	s.readOnly = true
+	return s
 }
 
 // Get returns nil for an Application that does not exist.
@@ -106,7 +117,7 @@ func (s *Store) put(item *live.Item, reply, own bool) *Record {
 	if old != nil && !newer(item, old) {
 		return old
 	}
-	record := newRecord(item)
+	record := s.newRecord(item)
 	// A reply must not bring back what the stream has removed.
 	if !reply || (old != nil && old.UID == item.UID) {
 		s.commit([]Change{{Old: old, New: record, Own: own}})
@@ -171,7 +182,7 @@ func (k sink) Replace(items []*live.Item, resourceVersion string) {
 		key := item.Namespace + "/" + item.Name
 		listed[key] = k.scope.Admits(item.Namespace)
 		if old := k.store.Get(key); listed[key] && (old == nil || newer(item, old)) {
-			changes = append(changes, Change{Old: old, New: newRecord(item)})
+			changes = append(changes, Change{Old: old, New: k.store.newRecord(item)})
 		}
 	}
 	for _, old := range k.store.All() {

@@ -67,7 +67,7 @@ type state struct {
 
 func newController(ctx context.Context, config Config, home *live.Client, clients *inputs.Clients, report *reporter) *controller {
 	c := &controller{config: config, home: home, clients: clients, report: report, sets: map[string]*state{}, progress: make(chan struct{})}
-	c.apps = appstore.New(home, c.appsChanged)
+	c.apps = appstore.NewReadOnly(home, c.appsChanged)
 	c.passes = queue.New(ctx, passesAtOnce, c.reconcile).Measured(report.registry, "applicationset")
 	report.registry.MustRegister(c.collector())
 	// A commit that one set's poll has found may add a lower wave to another.
