@@ -5,6 +5,10 @@ import (
 	"maps"
 	"strings"
 	"testing"
+
+	"github.com/kedge-cd/kedge/pkg/api/applicationpb"
+	"github.com/kedge-cd/kedge/pkg/api/convert"
+	"github.com/kedge-cd/kedge/pkg/api/v1alpha1pb"
 )
 
 func TestACommitCostsOneApplication(t *testing.T) {
@@ -55,6 +59,19 @@ func TestACommitCostsOneApplication(t *testing.T) {
 		}
 	}
 
+	// Commits that left an Application alone add nothing to the cost of its heal, and do not make that a whole sync.
+	writes := e.Writes()
+	e.Kubectl("patch", "configmap", "app-5", "--patch", `{"data": {"value": "drift"}}`)
+	e.Expect(value("app-5", "0"))
+	e.Stays(moment, synced)
+	want := map[string]int{"configmaps/" + e.Namespace + "/app-5": 1, "applications/" + e.Control + "/app-5": 2}
+	if got := e.Writes()[len(writes):].PerObject("events"); !maps.Equal(got, want) {
+		t.Errorf("a heal wrote %v, want %v", got, want)
+	}
+	if got := e.App("app-5").Status.OperationState.Operation.Sync.Resources; len(got) != 1 {
+		t.Errorf("a heal named %v, want the one object", got)
+	}
+
 	// A restart renders nothing while Redis is warm, and writes to no deployed object.
 	written := e.written()
 	e.Stop(e.Controller)
@@ -66,4 +83,27 @@ func TestACommitCostsOneApplication(t *testing.T) {
 		t.Errorf("a restart rendered %v Applications anew", got)
 	}
 	e.wrote(written...)
+}
+
+// REST's list skips the messages, and must not differ for it.
+func TestAListIsTheSameByRESTAndGRPC(t *testing.T) {
+	e := own(t, Options{})
+	repo := e.Repo("r", Files{"a/a.yaml": configMap("a", "1"), "b/b.yaml": configMap("b", "1")})
+	e.CreateApp("a", repo, "a", healing)
+	e.CreateApp("b", repo, "b", `spec: {source: {directory: {}}, ignoreDifferences: [], syncPolicy: {syncOptions: []}}`)
+	e.Expect(`apps: {a: Synced/Healthy, b: OutOfSync}`)
+	admin := e.API().Admin(t)
+	for _, name := range []string{"", "a", "none"} {
+		var byREST string
+		var list *v1alpha1pb.ApplicationList
+		e.Eventually("two lists of one version", func() bool {
+			byREST = e.rest(admin, "GET "+appsPath+"?name="+name, "", 200)
+			list = need(applicationpb.NewApplicationServiceClient(admin).List(e.context(), &applicationpb.ApplicationQuery{Name: &name}))(e)
+			return strings.HasPrefix(byREST, fmt.Sprintf(`{"metadata":{"resourceVersion":%q}`, list.GetMetadata().GetResourceVersion())) &&
+				(name != "" || len(list.GetItems()) == 2)
+		})
+		if want := string(need(convert.MarshalJSON(list))(e)); byREST != want {
+			t.Errorf("with name=%s, REST gave\n%s\nwant\n%s", name, byREST, want)
+		}
+	}
 }
