@@ -93,7 +93,12 @@ func TestAListIsTheSameByRESTAndGRPC(t *testing.T) {
 	e.CreateApp("b", repo, "b", `spec: {source: {directory: {}}, ignoreDifferences: [], syncPolicy: {syncOptions: []}}`)
 	e.Expect(`apps: {a: Synced/Healthy, b: OutOfSync}`)
 	admin := e.API().Admin(t)
-	for _, name := range []string{"", "a", "none"} {
+	for i, name := range []string{"", "a", "none", ""} {
+		// What an earlier list encoded must not outlive a change.
+		e.PatchApp("a", annotated("round", fmt.Sprint(i)))
+		e.Eventually("the change", func() bool {
+			return strings.Contains(e.rest(admin, "GET "+appsPath, "", 200), fmt.Sprintf(`"round":"%d"`, i))
+		})
 		var byREST string
 		var list *v1alpha1pb.ApplicationList
 		e.Eventually("two lists of one version", func() bool {

@@ -7,7 +7,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/sandbox"
 )
 
-// requests counts by "VERB RESOURCE".
+// requests counts by verb and resource.
 type requests map[string]int
 
 // mark is a point in an engine's requests.
@@ -35,6 +35,10 @@ func (e *engine) requestsSince(m mark) (own []sandbox.Write, _ requests, _ error
 			continue
 		}
 		name := r.Verb + " " + cmp.Or(path.Join(r.Resource, r.Subresource), "(discovery)")
+		if r.Verb == "list" || r.Verb == "watch" {
+			// An engine may follow every kind there is.
+			name = r.Verb
+		}
 		if r.DryRun {
 			name += " (dry run)"
 		}

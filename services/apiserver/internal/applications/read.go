@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kedge-cd/kedge/internal/application"
@@ -71,26 +70,15 @@ func (s *Service) List(ctx context.Context, query *applicationpb.ApplicationQuer
 	}
 	apps = slices.DeleteFunc(apps, func(app *v1alpha1.Application) bool { return !matches(app) })
 	list := &v1alpha1pb.ApplicationList{Metadata: &k8spb.ListMeta{ResourceVersion: &version}}
-	if reply := port.ObjectReply(ctx); reply != nil {
-		reply(listOf(apps, version))
-		return list, nil
+	if reply := port.EncodedReply(ctx); reply != nil {
+		data, err := s.encodings.list(apps, version)
+		reply(data)
+		return list, err
 	}
 	for _, app := range apps {
 		list.Items = append(list.Items, message(app))
 	}
 	return list, nil
-}
-
-// listOf leaves out each item's kind and apiVersion, as its message does.
-func listOf(apps []*v1alpha1.Application, version string) *v1alpha1.ApplicationList {
-	list := &v1alpha1.ApplicationList{ListMeta: metav1.ListMeta{ResourceVersion: version}}
-	list.Items = slices.Grow(list.Items, len(apps))
-	for _, app := range apps {
-		item := *app
-		item.TypeMeta = metav1.TypeMeta{}
-		list.Items = append(list.Items, item)
-	}
-	return list
 }
 
 func (s *Service) Get(ctx context.Context, query *applicationpb.ApplicationQuery) (*v1alpha1pb.Application, error) {

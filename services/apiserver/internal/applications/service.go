@@ -31,6 +31,7 @@ type Service struct {
 	browse     repov1.BrowseServiceClient
 	// connections holds a *connection for each connectionKey.
 	connections *cache.LRUExpireCache
+	encodings   encodings
 }
 
 // New returns a Service whose connections end with ctx.

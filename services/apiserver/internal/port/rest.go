@@ -50,7 +50,7 @@ func (p *Port) addRoutes(m *method) {
 			if err := p.gateway.HandlePath(verb, path, func(w http.ResponseWriter, r *http.Request, parameters map[string]string) {
 				s := &restStream{port: p, route: to, parameters: parameters}
 				s.init(w, r, m, jsonLimit)
-				s.ctx = context.WithValue(s.ctx, objectReplyKey{}, func(object any) { s.object = object })
+				s.ctx = context.WithValue(s.ctx, encodedReplyKey{}, func(data []byte) { s.encoded = data })
 				s.finish(p.call(m, s))
 			}); err != nil {
 				panic(err)
@@ -96,8 +96,8 @@ type restStream struct {
 	parameters map[string]string
 	decoder    *json.Decoder
 	events     *events
-	// object, if set, is sent in place of the reply.
-	object any
+	// encoded, if set, is sent in place of the reply.
+	encoded []byte
 }
 
 func (s *restStream) RecvMsg(message any) error {
@@ -188,8 +188,8 @@ func (s *restStream) SendMsg(message any) error {
 }
 
 func (s *restStream) encode(reply proto.Message) ([]byte, error) {
-	if s.object != nil {
-		return json.Marshal(s.object)
+	if s.encoded != nil {
+		return s.encoded, nil
 	}
 	return convert.MarshalJSON(reply)
 }
