@@ -29,6 +29,8 @@ type Options struct {
 	// Wake tells an Application that something of its Interest changed. It is called with the cluster's
 	// lock held, and must not block or call back.
 	Wake func(app string)
+	// Recatalogued, if set, takes the place of Wake when the cluster serves other kinds than it did.
+	Recatalogued func(app string)
 }
 
 // Interest is what one Application needs to know of.

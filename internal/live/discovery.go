@@ -95,8 +95,12 @@ func (c *Cluster) refreshCatalog(ctx context.Context) bool {
 		c.catalog = catalog
 	}
 	if c.catalog != last || last == nil {
+		wake := c.options.Wake
+		if last != nil && c.options.Recatalogued != nil {
+			wake = c.options.Recatalogued
+		}
 		for app := range c.interests {
-			c.options.Wake(app)
+			wake(app)
 		}
 	}
 	return err == nil && len(catalog.failed) == 0

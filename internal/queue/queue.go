@@ -26,7 +26,9 @@ type Queue[K comparable] struct {
 	ctx   context.Context
 	work  func(context.Context, K)
 	width int
-	waits [User + 1]prometheus.Observer
+	// periodicWidth is how much of a lane periodic work may take.
+	periodicWidth int
+	waits         [User + 1]prometheus.Observer
 
 	mu      sync.Mutex
 	items   map[K]*item[K]
@@ -46,14 +48,22 @@ type item[K comparable] struct {
 }
 
 type lane struct {
-	running int
-	waiting [User + 1]list.List
+	// periodic is how many of those running are.
+	running, periodic int
+	waiting           [User + 1]list.List
 }
 
 // New returns a queue that runs up to width keys of each lane at once, until ctx ends. Users' requests may
 // take half as many again, so that they start while a lane is full of slow work.
 func New[K comparable](ctx context.Context, width int, work func(context.Context, K)) *Queue[K] {
-	return &Queue[K]{ctx: ctx, work: work, width: width, items: map[K]*item[K]{}, lanes: map[string]*lane{}}
+	return &Queue[K]{ctx: ctx, work: work, width: width, periodicWidth: width, items: map[K]*item[K]{}, lanes: map[string]*lane{}}
+}
+
+// NarrowPeriodic keeps periodic work to a quarter of each lane, for work that shares a server with more urgent work.
+// It must be called before Add.
+func (q *Queue[K]) NarrowPeriodic() *Queue[K] {
+	q.periodicWidth = max(q.width/4, 1)
+	return q
 }
 
 // Add asks for a run that starts after now. It never blocks.
@@ -104,20 +114,29 @@ func (q *Queue[K]) dispatch(l *lane) {
 			limit += (q.width + 1) / 2
 		}
 		for waiting := &l.waiting[priority]; waiting.Len() > 0 && l.running < limit; {
+			if priority == Periodic {
+				if l.periodic == q.periodicWidth {
+					return
+				}
+				l.periodic++
+			}
 			it, _ := waiting.Remove(waiting.Front()).(*item[K])
 			q.waited(it)
 			it.place, it.wanted, it.running = nil, 0, true
 			l.running++
-			q.running.Go(func() { q.run(l, it) })
+			periodic := priority == Periodic
+			q.running.Go(func() { q.run(l, it, periodic) })
 		}
 	}
 }
 
-func (q *Queue[K]) run(l *lane, it *item[K]) {
+func (q *Queue[K]) run(l *lane, it *item[K], periodic bool) {
 	q.work(q.ctx, it.key)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	l.running--
+	if l.running--; periodic {
+		l.periodic--
+	}
 	it.running = false
 	if it.wanted == 0 {
 		delete(q.items, it.key)

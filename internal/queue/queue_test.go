@@ -76,3 +76,18 @@ func TestAFullLaneHoldsUpNeitherOthersNorUsers(t *testing.T) {
 		r.want(t, "hanging", "elsewhere", "asked")
 	})
 }
+
+func TestNarrowPeriodicWorkLeavesRoomForChanges(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q, r := start(t, 4)
+		q.NarrowPeriodic()
+		q.Add("poll", "", Periodic)
+		q.Add("next poll", "", Periodic)
+		r.want(t, "poll")
+		q.Add("push", "", Change)
+		r.want(t, "poll", "push")
+		r.release <- struct{}{}
+		r.release <- struct{}{}
+		r.want(t, "poll", "push", "next poll")
+	})
+}

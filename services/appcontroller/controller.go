@@ -69,10 +69,10 @@ func newController(ctx context.Context, config Config, local *rest.Config, home 
 	wake := func(key string) { c.wake(key, queue.Change) }
 	c.apps = appstore.New(home, c.appsChanged)
 	c.projects = newProjects(home, config.Namespace)
-	c.destinations = newDestinations(ctx, wake, team.replica.Fence, c.mirrorOpened)
+	c.destinations = newDestinations(ctx, wake, c.recatalogued, team.replica.Fence, c.mirrorOpened)
 	c.revisions = revision.NewTracker(ctx, repo, c.revisionsChanged)
 	c.fleet = newFleet(wake)
-	c.passes = queue.New(ctx, laneWidth, c.reconcile).Measured(report.monitor, "app_reconciliation_queue")
+	c.passes = queue.New(ctx, laneWidth, c.reconcile).NarrowPeriodic().Measured(report.monitor, "app_reconciliation_queue")
 	c.calls = queue.New(ctx, laneWidth, func(ctx context.Context, next *call) { next.run(ctx) }).Measured(report.monitor, "app_render_queue")
 	report.monitor.MustRegister(metrics.Collector(c.collect))
 	return c
@@ -166,6 +166,16 @@ func (c *controller) wake(key string, priority queue.Priority) {
 		}
 	}
 	c.passes.Add(key, lane, priority)
+}
+
+// recatalogued follows a CRD that came or went. That wakes a whole cluster's Applications, and each may have a new
+// revision to write, so only those that may be waiting for a kind count as changed.
+func (c *controller) recatalogued(key string) {
+	priority := queue.Change
+	if app := c.apps.Get(key); app != nil && app.Status.Sync.Status == v1alpha1.SyncStatusSynced && app.Operation == nil && app.DeletionTimestamp == nil {
+		priority = queue.Periodic
+	}
+	c.wake(key, priority)
 }
 
 // awaited reports whether a person is waiting for what happens to an Application.

@@ -15,8 +15,9 @@ import (
 
 // destinations keeps a mirror of each cluster for as long as an Application uses it.
 type destinations struct {
-	ctx  context.Context
-	wake func(app string)
+	ctx context.Context
+	// These are as in live.Options.
+	wake, recatalogued func(app string)
 	// fence stands before every write to a cluster.
 	fence kube.Fence
 	// opened is told of a new mirror before anyone has it.
@@ -42,8 +43,8 @@ type destination struct {
 	impersonating sync.Map
 }
 
-func newDestinations(ctx context.Context, wake func(app string), fence kube.Fence, opened func(server string)) *destinations {
-	return &destinations{ctx: ctx, wake: wake, fence: fence, opened: opened, open: map[destinationKey]*destination{}}
+func newDestinations(ctx context.Context, wake, recatalogued func(app string), fence kube.Fence, opened func(server string)) *destinations {
+	return &destinations{ctx: ctx, wake: wake, recatalogued: recatalogued, fence: fence, opened: opened, open: map[destinationKey]*destination{}}
 }
 
 func (d *destinations) acquire(key destinationKey, cluster *clusters.Cluster) (*destination, error) {
@@ -58,7 +59,7 @@ func (d *destinations) acquire(key destinationKey, cluster *clusters.Cluster) (*
 		config = kube.Fenced(config, d.fence)
 		mirror, err := live.Open(d.ctx, live.Options{
 			Server: cluster.Server, Config: config, Namespaces: cluster.Namespaces, ClusterResources: cluster.ClusterResources,
-			Tracking: key.tracking, Wake: d.wake,
+			Tracking: key.tracking, Wake: d.wake, Recatalogued: d.recatalogued,
 		})
 		if err != nil {
 			return nil, err
