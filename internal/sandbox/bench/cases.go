@@ -23,7 +23,7 @@ type bench struct {
 var fleetCases = []struct {
 	name string
 	run  func(context.Context, *engine, *workload) (finding, error)
-}{{"chart", chartCase}, {"restart", restartCase}, {"idle", idleCase}, {"large", largeCase}, {"foreign", foreignCase}, {"replicas", replicasCase}}
+}{{"restart", restartCase}, {"chart", chartCase}, {"idle", idleCase}, {"large", largeCase}, {"foreign", foreignCase}, {"replicas", replicasCase}}
 
 // ownCases start from nothing.
 var ownCases = []struct {
