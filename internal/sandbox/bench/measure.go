@@ -63,6 +63,8 @@ func (e *engine) measure(ctx context.Context, load *workload) (*figures, error) 
 			return nil, fmt.Errorf("%s, %s: %w", e.name, phase.name, err)
 		}
 	}
+	progress("%s: bootstrap %s, push %s, heal %s, list %s, memory %s", e.name,
+		duration(f.bootstrap), duration(f.push), duration(f.heal), duration(f.list), size(f.memory.total().memory))
 	return f, nil
 }
 
