@@ -24,7 +24,8 @@ func replicasCase(ctx context.Context, e *engine, load *workload) (finding, erro
 		}
 		controllers = append(controllers, replica)
 	}
-	held := make([]int, len(controllers))
+	// An earlier case may have added an Application.
+	held, total := make([]int, len(controllers)), e.fleet.count()
 	var busy time.Time
 	err := until(ctx, "three controllers to hold all Applications between them", func() (bool, error) {
 		last := slices.Clone(held)
@@ -40,12 +41,12 @@ func replicasCase(ctx context.Context, e *engine, load *workload) (finding, erro
 			}
 			held[i] = bytes.Count(page, []byte("\nargocd_app_info{"))
 		}
-		return slices.Equal(held, last) && slices.Min(held) > 0 && held[0]+held[1]+held[2] == len(load.apps), nil
+		return slices.Equal(held, last) && slices.Min(held) > 0 && held[0]+held[1]+held[2] == total, nil
 	})
 	if err != nil {
 		return finding{}, fmt.Errorf("%w: they hold %v", err, held)
 	}
-	third := float64(len(load.apps)) / 3
+	third := float64(total) / 3
 	return finding{float64(slices.Max(held)) < 1.2*third && float64(slices.Min(held)) > 0.8*third,
 		fmt.Sprintf("They hold %d, %d and %d, after %s.", held[0], held[1], held[2], duration(busy.Sub(start)))}, e.verify(ctx, load.apps)
 }

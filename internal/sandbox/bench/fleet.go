@@ -92,6 +92,12 @@ func (f *fleet) state(name string) *state {
 	return f.states[name]
 }
 
+func (f *fleet) count() int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return len(f.states)
+}
+
 // await returns the time by which each Application had met a condition.
 func (e *engine) await(ctx context.Context, apps []*app, holds func(*state) bool) (time.Time, error) {
 	f, w := e.fleet, &wait{holds: holds, left: map[string]bool{}, done: make(chan time.Time, 1)}
