@@ -3,8 +3,10 @@ package sandbox
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 const workloads = `
@@ -61,11 +63,12 @@ func TestClusterRunsWorkloads(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		asked := time.Now()
 		kubectl(kedge, "", "create configmap settings")
 		var got []Write
 		eventually(t, "the write is recorded", func() bool { got, err = cluster.Writes(); return err != nil || len(got) > 0 })
-		want := []Write{{User: "one", Verb: "create", Resource: "configmaps", Namespace: "default", Name: "settings", Code: 201}}
-		if diff := cmp.Diff(want, got); diff != "" {
+		want := []Write{{User: "one", Verb: "create", Resource: "configmaps", Namespace: "default", Name: "settings", Code: 201, Time: asked}}
+		if diff := cmp.Diff(want, got, cmpopts.EquateApproxTime(time.Since(asked))); diff != "" {
 			t.Error(err, diff)
 		}
 	})

@@ -60,10 +60,11 @@ func call(client *http.Client, method, url string) int {
 }
 
 func start(t *testing.T, cluster *sandbox.Cluster, namespace, redis string, plaintext bool) (address string) {
-	reserved := must(port.Reserve())
+	reserved, nowhere := must(port.Reserve()), must(port.Reserve())
 	t.Cleanup(reserved.Release)
+	t.Cleanup(nowhere.Release)
 	config := Config{Listen: reserved.Address()}
-	config.Kubeconfig, config.Namespace = cluster.Kubeconfig, namespace
+	config.Kubeconfig, config.Namespace, config.RepoServer = cluster.Kubeconfig, namespace, nowhere.Address()
 	config.Redis, config.Plaintext, config.MetricsListen = redis, plaintext, "127.0.0.1:0"
 	done := make(chan error, 1)
 	go func() { done <- Run(t.Context(), config) }()
