@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -13,8 +12,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/kedge-cd/kedge/internal/sandbox/port"
 )
 
 // ArgoCDOptions say where Argo CD runs.
@@ -35,7 +32,7 @@ type ArgoCD struct {
 	// User is the name under which the cluster records the installation's writes.
 	User string
 
-	ports []*port.Reservation
+	group
 }
 
 // CheckArgoCD fails unless the binary is there, and PATH has the programs that it runs.
@@ -73,17 +70,13 @@ func NewArgoCD(ctx context.Context, dir string, opts ArgoCDOptions) (*ArgoCD, er
 	if err != nil {
 		return nil, err
 	}
-	for range 8 {
-		reserved, err := port.Reserve()
-		if err != nil {
-			a.release()
-			return nil, err
-		}
-		a.ports = append(a.ports, reserved)
+	addresses, err := a.reserve(8)
+	if err != nil {
+		a.Close()
+		return nil, err
 	}
-	address := func(i int) string { return a.ports[i].Address() }
 	service := func(name, api, metrics string, args ...string) *Service {
-		return &Service{Address: api, MetricsAddress: metrics, Process: &Process{
+		return &Service{Address: api, MetricsAddress: metrics, Process: a.add(&Process{
 			Name: name, path: binary, dir: dir, ready: accepting(slices.Compact([]string{api, metrics})...),
 			Args: append(args, "--loglevel=warn"),
 			Env: []string{
@@ -92,23 +85,18 @@ func NewArgoCD(ctx context.Context, dir string, opts ArgoCDOptions) (*ArgoCD, er
 				"ARGOCD_ASK_PASS_SOCK=" + filepath.Join(dir, "askpass.sock"), "ARGOCD_PLUGINSOCKFILEPATH=" + filepath.Join(dir, "plugins"),
 				"ARGOCD_GNUPGHOME=" + filepath.Join(dir, "gnupg"),
 			},
-		}}
+		})}
 	}
-	redis, repo := "--redis="+opts.Redis, address(0)
-	a.RepoServer = service("argocd-repo-server", repo, address(1), redis, "--disable-tls", "--client-ca-path=",
-		"--port="+portOf(repo), "--metrics-port="+portOf(address(1)))
-	a.APIServer = service("argocd-server", address(2), address(3), redis, "--repo-server="+repo, "--repo-server-plaintext", "--insecure",
-		"--port="+portOf(address(2)), "--metrics-port="+portOf(address(3)))
-	a.Controller = service("argocd-application-controller", address(4), address(4), redis, "--repo-server="+repo, "--repo-server-plaintext",
-		"--metrics-port="+portOf(address(4)))
-	a.AppSetController = service("argocd-applicationset-controller", address(5), address(6), "--argocd-repo-server="+repo, "--repo-server-plaintext",
-		"--webhook-addr="+address(5), "--metrics-addr="+address(6), "--probe-addr="+address(7))
+	redis, repo := "--redis="+opts.Redis, addresses[0]
+	a.RepoServer = service("argocd-repo-server", repo, addresses[1], redis, "--disable-tls", "--client-ca-path=",
+		"--port="+portOf(repo), "--metrics-port="+portOf(addresses[1]))
+	a.APIServer = service("argocd-server", addresses[2], addresses[3], redis, "--repo-server="+repo, "--repo-server-plaintext", "--insecure",
+		"--port="+portOf(addresses[2]), "--metrics-port="+portOf(addresses[3]))
+	a.Controller = service("argocd-application-controller", addresses[4], addresses[4], redis, "--repo-server="+repo, "--repo-server-plaintext",
+		"--metrics-port="+portOf(addresses[4]))
+	a.AppSetController = service("argocd-applicationset-controller", addresses[5], addresses[6], "--argocd-repo-server="+repo, "--repo-server-plaintext",
+		"--webhook-addr="+addresses[5], "--metrics-addr="+addresses[6], "--probe-addr="+addresses[7])
 	return a, nil
-}
-
-func portOf(address string) string {
-	_, number, _ := net.SplitHostPort(address)
-	return number
 }
 
 func (o ArgoCDOptions) ensureSettings(ctx context.Context) error {
@@ -150,27 +138,4 @@ func (a *ArgoCD) Start(ctx context.Context) error {
 	controllers.Go(func() error { return a.Controller.Start(ctx) })
 	controllers.Go(func() error { return a.AppSetController.Start(ctx) })
 	return controllers.Wait()
-}
-
-// Crashed returns an error if a service has stopped by itself.
-func (a *ArgoCD) Crashed() error {
-	var errs []error
-	for _, service := range a.Services() {
-		errs = append(errs, service.Crashed())
-	}
-	return errors.Join(errs...)
-}
-
-// Close ends the services for good.
-func (a *ArgoCD) Close() {
-	for _, service := range a.Services() {
-		service.Kill()
-	}
-	a.release()
-}
-
-func (a *ArgoCD) release() {
-	for _, reserved := range a.ports {
-		reserved.Release()
-	}
 }

@@ -4,14 +4,11 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -23,7 +20,6 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/kedge-cd/kedge/internal/sandbox/port"
 	"github.com/kedge-cd/kedge/internal/sandbox/tools"
 )
 
@@ -55,14 +51,13 @@ type Cluster struct {
 	Kubeconfig string
 	// Token is a bearer token with all rights, for a cluster Secret.
 	Token string
-	// APIServer can be killed and started again, to play an outage.
+	// APIServer can be killed and started again, to play an outage. The controllers go and come with it.
 	APIServer *Process
 
+	group
 	dir        string
 	auditReads bool
 	ca         *keyPair
-	processes  []*Process
-	ports      []*port.Reservation
 	// stopKubelet is nil in a light cluster.
 	stopKubelet func()
 }
@@ -91,24 +86,10 @@ func StartCluster(ctx context.Context, dir string, opts ClusterOptions) (*Cluste
 
 // Close ends the cluster's processes. Its folder is the caller's to remove.
 func (c *Cluster) Close() {
-	for _, p := range slices.Backward(c.processes) {
-		p.Kill()
-	}
+	c.group.Close()
 	if c.stopKubelet != nil {
 		c.stopKubelet()
 	}
-	for _, reserved := range c.ports {
-		reserved.Release()
-	}
-}
-
-// Crashed returns an error if one of the cluster's processes has stopped by itself.
-func (c *Cluster) Crashed() error {
-	var errs []error
-	for _, p := range c.processes {
-		errs = append(errs, p.Crashed())
-	}
-	return errors.Join(errs...)
 }
 
 func (c *Cluster) startControlPlane(ctx context.Context) error {
@@ -120,20 +101,17 @@ func (c *Cluster) startControlPlane(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for range 4 {
-		reserved, err := port.Reserve()
-		if err != nil {
-			return err
-		}
-		c.ports = append(c.ports, reserved)
+	addresses, err := c.reserve(4)
+	if err != nil {
+		return err
 	}
-	store, peer, api, nowhere := c.ports[0], c.ports[1], c.ports[2], c.ports[3]
-	if err := c.setUpTrust("https://" + api.Address()); err != nil {
+	store, peer, api, nowhere := addresses[0], addresses[1], addresses[2], addresses[3]
+	if err := c.setUpTrust("https://" + api); err != nil {
 		return err
 	}
 
-	storeURL, peerURL := "http://"+store.Address(), "http://"+peer.Address()
-	err = c.start(ctx, &Process{Name: "etcd", path: etcd, ready: accepting(store.Address()), Args: []string{
+	storeURL, peerURL := "http://"+store, "http://"+peer
+	err = c.start(ctx, &Process{Name: "etcd", path: etcd, ready: accepting(store), Args: []string{
 		"--data-dir=etcd", "--unsafe-no-fsync", "--log-level=warn",
 		"--listen-client-urls=" + storeURL, "--advertise-client-urls=" + storeURL,
 		"--listen-peer-urls=" + peerURL, "--initial-advertise-peer-urls=" + peerURL, "--initial-cluster=default=" + peerURL,
@@ -147,10 +125,10 @@ func (c *Cluster) startControlPlane(ctx context.Context) error {
 	c.APIServer = &Process{Name: "kube-apiserver", path: apiServer, ready: c.apiReady,
 		// Admission webhooks and aggregated APIs would be dialled on the machine's real network. A proxy that refuses
 		// connections stops that, and does not apply to loopback.
-		Env: []string{"HTTPS_PROXY=http://" + nowhere.Address()},
+		Env: []string{"HTTPS_PROXY=http://" + nowhere},
 		Args: []string{
 			"--etcd-servers=" + storeURL,
-			"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port=" + strconv.Itoa(api.Number),
+			"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port=" + portOf(api),
 			"--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/16",
 			"--tls-cert-file=server.crt", "--tls-private-key-file=server.key", "--client-ca-file=ca.crt",
 			"--token-auth-file=tokens.csv", "--authorization-mode=RBAC",
@@ -173,8 +151,7 @@ func (c *Cluster) apiReady(ctx context.Context) error {
 
 func (c *Cluster) start(ctx context.Context, p *Process) error {
 	p.dir = c.dir
-	c.processes = append(c.processes, p)
-	return p.Start(ctx)
+	return c.add(p).Start(ctx)
 }
 
 // setUpTrust writes the API server's files, and makes the administrator's clients.

@@ -48,6 +48,16 @@ func TestClusterRunsWorkloads(t *testing.T) {
 			t.Fatal(err, cluster.Crashed(), cluster.processes[len(cluster.processes)-1].LogTail(20))
 		}
 	}
+	// The outage comes while the controllers are still starting.
+	cluster.APIServer.Kill()
+	for _, p := range cluster.processes[1:] {
+		if p.PID() != 0 || p.Crashed() != nil {
+			t.Errorf("%s did not end with the API server: %v", p.Name, p.Crashed())
+		}
+	}
+	if err := cluster.APIServer.Start(t.Context()); err != nil {
+		t.Fatal(err)
+	}
 	kubectl(cluster.Kubeconfig, workloads, "apply -f -")
 	kubectl(cluster.Kubeconfig, "", "wait --timeout=120s --for=condition=Available deployment/web")
 	kubectl(cluster.Kubeconfig, "", "wait --timeout=120s --for=condition=Complete job/good")

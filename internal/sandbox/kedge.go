@@ -3,7 +3,6 @@ package sandbox
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -17,7 +16,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/kedge-cd/kedge/internal/sandbox/port"
 	"github.com/kedge-cd/kedge/internal/sandbox/tools"
 )
 
@@ -100,9 +98,9 @@ type Kedge struct {
 	// User is the name under which the cluster records the installation's writes.
 	User string
 
+	group
 	opts     KedgeOptions
 	replicas []*Service
-	ports    []*port.Reservation
 }
 
 // NewKedge prepares an installation with its files and logs in dir. A service's Args and Env may be added to
@@ -143,20 +141,16 @@ func NewKedge(ctx context.Context, dir string, opts KedgeOptions) (*Kedge, error
 }
 
 func (k *Kedge) newService(dir, binary string, args ...string) (*Service, error) {
-	var addresses [2]string
-	for i := range addresses {
-		reserved, err := port.Reserve()
-		if err != nil {
-			k.release()
-			return nil, err
-		}
-		k.ports, addresses[i] = append(k.ports, reserved), reserved.Address()
+	addresses, err := k.reserve(2)
+	if err != nil {
+		k.Close()
+		return nil, err
 	}
-	return &Service{Address: addresses[0], MetricsAddress: addresses[1], Process: &Process{
-		Name: binary, path: filepath.Join(k.opts.Bin, binary), dir: dir, ready: accepting(addresses[:]...),
+	return &Service{Address: addresses[0], MetricsAddress: addresses[1], Process: k.add(&Process{
+		Name: binary, path: filepath.Join(k.opts.Bin, binary), dir: dir, ready: accepting(addresses...),
 		Args: slices.Concat([]string{"--plaintext", "--redis=" + k.opts.Redis, "--metrics-listen=" + addresses[1]}, args),
 		Env:  []string{"KEDGE_LISTEN=" + addresses[0]},
-	}}, nil
+	})}, nil
 }
 
 // Replica prepares one more process of a service, with ports and a log of its own. It is not started.
@@ -182,17 +176,17 @@ func (k *Kedge) WebhookURL() string { return "http://" + k.APIServer.Address + "
 
 // Start starts the services that are not running.
 func (k *Kedge) Start(ctx context.Context) error {
-	var group errgroup.Group
-	group.Go(func() error { return k.APIServer.Start(ctx) })
-	group.Go(func() error {
+	var starts errgroup.Group
+	starts.Go(func() error { return k.APIServer.Start(ctx) })
+	starts.Go(func() error {
 		// In this order the controller's first call does not fail and back off.
 		if err := k.RepoServer.Start(ctx); err != nil {
 			return err
 		}
-		group.Go(func() error { return k.AppSetController.Start(ctx) })
+		starts.Go(func() error { return k.AppSetController.Start(ctx) })
 		return k.Controller.Start(ctx)
 	})
-	return group.Wait()
+	return starts.Wait()
 }
 
 // Configure sets keys of argocd-cm in one write, and leaves the others alone. An empty value removes its key.
@@ -234,29 +228,4 @@ func (k *Kedge) Register(ctx context.Context, name string, cluster *Cluster, lab
 	maps.Copy(secret.Labels, labels)
 	_, err = k.opts.Cluster.Client.CoreV1().Secrets(k.opts.Namespace).Create(ctx, secret, metav1.CreateOptions{})
 	return err
-}
-
-// Crashed returns an error if a service has stopped by itself.
-func (k *Kedge) Crashed() error {
-	errs := []error{k.Dex.Crashed(), k.Notifications.Crashed()}
-	for _, service := range k.Services() {
-		errs = append(errs, service.Crashed())
-	}
-	return errors.Join(errs...)
-}
-
-// Close ends the services for good.
-func (k *Kedge) Close() {
-	k.Dex.Kill()
-	k.Notifications.Kill()
-	for _, service := range k.Services() {
-		service.Kill()
-	}
-	k.release()
-}
-
-func (k *Kedge) release() {
-	for _, reserved := range k.ports {
-		reserved.Release()
-	}
 }

@@ -34,6 +34,8 @@ type Process struct {
 	dir  string
 	// ready, if set, fails until the process is of use.
 	ready func(context.Context) error
+	// clients run only while this one does: Kill ends them first, and Start starts them last.
+	clients []*Process
 
 	mu      sync.Mutex
 	current *run
@@ -93,12 +95,16 @@ func (p *Process) Start(ctx context.Context) error {
 	if err := p.launch(); err != nil {
 		return fmt.Errorf("start %s: %w", p.Name, err)
 	}
-	if p.ready == nil {
-		return nil
+	if p.ready != nil {
+		if err := p.await(ctx, p.ready); err != nil {
+			p.Kill()
+			return err
+		}
 	}
-	if err := p.await(ctx, p.ready); err != nil {
-		p.Kill()
-		return err
+	for _, client := range p.clients {
+		if err := client.Start(ctx); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -183,6 +189,9 @@ func (p *Process) end() *run {
 
 // Kill ends the process and its children with SIGKILL.
 func (p *Process) Kill() {
+	for _, client := range p.clients {
+		client.Kill()
+	}
 	if r := p.end(); r != nil {
 		r.guard.fire()
 		<-r.done

@@ -52,7 +52,9 @@ func (c *Cluster) startWorkloads(ctx context.Context) error {
 	if kwok.path, err = (tools.Cache{}).Kwok(ctx); err != nil {
 		return err
 	}
-	for _, p := range []*Process{manager, scheduler, kwok} {
+	// They exit if the API server goes while they start, and after a later outage they would back off for up to a minute.
+	c.APIServer.clients = []*Process{manager, scheduler, kwok}
+	for _, p := range c.APIServer.clients {
 		if err := c.start(ctx, p); err != nil {
 			return err
 		}
