@@ -36,11 +36,14 @@ const (
 	RetargetedAnnotation = "kedge.dev/retargeted"
 )
 
+// StateAnnotations lists those.
+var StateAnnotations = []string{HealthySpecAnnotation, WaveStartedAnnotation, RollbackHoldAnnotation, PruneGuardAnnotation, LastScheduleAnnotation, RetargetedAnnotation}
+
 // SetApprovalAnnotation names, on an ApplicationSet, the list of deletions that someone has approved.
 const SetApprovalAnnotation = "kedge.dev/approve-deletion"
 
-// StateAnnotations lists those.
-var StateAnnotations = []string{HealthySpecAnnotation, WaveStartedAnnotation, RollbackHoldAnnotation, PruneGuardAnnotation, LastScheduleAnnotation, RetargetedAnnotation}
+// NotifiedAnnotation records which notifications have been sent (API-46).
+const NotifiedAnnotation = "notified.notifications.argoproj.io"
 
 // Conditions that Kedge adds. Argo CD's clients take the severity from a name's ending.
 const (

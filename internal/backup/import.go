@@ -21,7 +21,6 @@ import (
 
 	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/inventory"
-	"github.com/kedge-cd/kedge/internal/notify"
 	"github.com/kedge-cd/kedge/internal/redact"
 )
 
@@ -215,7 +214,7 @@ func over(live, exported *object) *object {
 	}
 	annotations := exported.GetAnnotations()
 	maps.DeleteFunc(annotations, func(key, _ string) bool {
-		return key == notify.StateAnnotation || slices.Contains(application.StateAnnotations, key)
+		return key == application.NotifiedAnnotation || slices.Contains(application.StateAnnotations, key)
 	})
 	if len(annotations) > 0 {
 		next.SetAnnotations(merge(live.GetAnnotations(), annotations))

@@ -8,9 +8,6 @@ import (
 	"strings"
 )
 
-// StateAnnotation records what has been sent (API-46).
-const StateAnnotation = "notified.notifications.argoproj.io"
-
 const stateSize = 100
 
 // State is when each message was sent, in seconds since 1970, by its key.

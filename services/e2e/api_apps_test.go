@@ -16,7 +16,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kedge-cd/kedge/internal/application"
-	"github.com/kedge-cd/kedge/internal/notify"
 	"github.com/kedge-cd/kedge/internal/sandbox/api"
 	"github.com/kedge-cd/kedge/internal/sandbox/githost"
 	"github.com/kedge-cd/kedge/internal/source/archive/archivetest"
@@ -150,9 +149,9 @@ func TestApplicationsAreWrittenThroughTheAPI(t *testing.T) {
 	read := e.rest(dev, "GET "+appsPath+"/web", "", 200)
 	e.rest(dev, edit, ifUnchanged(read, childApp("web", "none"), ""), 400, "InvalidSpecError")
 	// What a service notes meanwhile is no conflict, and stays.
-	e.PatchApp("web", annotated(notify.StateAnnotation, "{}"))
+	e.PatchApp("web", annotated(application.NotifiedAnnotation, "{}"))
 	e.rest(dev, edit, ifUnchanged(read, childApp("web", "none"), "skipRender: true"), 200)
-	e.rest(dev, "GET "+appsPath+"/web", "", 200, notify.StateAnnotation)
+	e.rest(dev, "GET "+appsPath+"/web", "", 200, application.NotifiedAnnotation)
 	e.rest(dev, edit, ifUnchanged(read, childApp("web", "b"), ""), 409)
 	e.rest(dev, edit, ifUnchanged(e.rest(dev, "GET "+appsPath+"/web", "", 200, `"path":"none"`), read, ""), 200)
 

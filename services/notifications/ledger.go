@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/live"
 	"github.com/kedge-cd/kedge/internal/notify"
 	"github.com/kedge-cd/kedge/internal/queue"
@@ -37,7 +38,7 @@ type ledger struct {
 // observe takes the annotation from a state of the object, unless a newer one is known.
 func (l *ledger) observe(item *live.Item) {
 	if later, ordered := live.Newer(item.ResourceVersion, l.version); later || !ordered {
-		l.annotation, l.version = item.Annotations[notify.StateAnnotation], item.ResourceVersion
+		l.annotation, l.version = item.Annotations[application.NotifiedAnnotation], item.ResourceVersion
 	}
 }
 
@@ -90,7 +91,7 @@ func (c *controller) annotate(ctx context.Context, o *object, annotation string)
 		value = nil
 	}
 	// The UID keeps it off a new object of the same name.
-	patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"uid": o.ref.UID, "annotations": map[string]any{notify.StateAnnotation: value}}})
+	patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"uid": o.ref.UID, "annotations": map[string]any{application.NotifiedAnnotation: value}}})
 	if err != nil {
 		return nil, err
 	}

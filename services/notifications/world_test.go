@@ -20,7 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/yaml"
 
-	"github.com/kedge-cd/kedge/internal/notify"
+	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/sandbox"
 	"github.com/kedge-cd/kedge/internal/sandbox/port"
 )
@@ -184,7 +184,7 @@ func (w *world) state(name string) func() string {
 	return func() string {
 		app, err := w.cluster.Dynamic.Resource(resourceOf("applications")).Namespace(w.config.Namespace).Get(w.Context(), name, metav1.GetOptions{})
 		w.must(err)
-		return "state: " + app.GetAnnotations()[notify.StateAnnotation] + "."
+		return "state: " + app.GetAnnotations()[application.NotifiedAnnotation] + "."
 	}
 }
 

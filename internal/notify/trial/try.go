@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/notify"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
@@ -93,7 +94,7 @@ func (t *trial) route(ctx context.Context, route notify.Route) {
 		first := max(slices.IndexFunc(verdicts, func(v notify.Verdict) bool { return v.Holds }), 0)
 		verdicts = verdicts[first : first+1]
 	}
-	state := notify.ReadState(t.scene.Metadata.Annotations[notify.StateAnnotation])
+	state := notify.ReadState(t.scene.Metadata.Annotations[application.NotifiedAnnotation])
 	for _, v := range verdicts {
 		switch sent, told := state[route.Key(v)]; {
 		case v.Holds && told:

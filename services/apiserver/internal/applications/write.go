@@ -163,7 +163,7 @@ func (e *Extensions) UpdateIfUnchanged(ctx context.Context, request *kedgepb.Upd
 }
 
 // ownAnnotations change with no edit: Kedge's services write them.
-var ownAnnotations = append([]string{application.RefreshAnnotation, "notified.notifications.argoproj.io"}, application.StateAnnotations...)
+var ownAnnotations = append([]string{application.RefreshAnnotation, application.NotifiedAnnotation}, application.StateAnnotations...)
 
 // rebased gives an edit the stored values of those of ownAnnotations that it left alone.
 func rebased(edit, original, stored *v1alpha1.Application) *v1alpha1.Application {
