@@ -105,6 +105,9 @@ func (r *repository) discard(damaged *store.Store) {
 func (r *repository) snapshot(ctx context.Context, id plumbing.Hash) (*store.Store, error) {
 	done := func(objects *store.Store) bool { _, err := objects.Root(id); return err == nil }
 	return r.fill(ctx, "snapshot "+id.String(), done, func(ctx context.Context, objects *store.Store) error {
+		if r.advance(ctx, objects, id) {
+			return nil
+		}
 		request := remote.Request{Wants: []plumbing.Hash{id}, Depth: 1, Haves: objects.Recent(store.Snapshot)}
 		keep := func(pack *store.Pack) error { return pack.KeepSnapshot(id) }
 		err := r.fetch(ctx, objects, request, keep)

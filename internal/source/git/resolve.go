@@ -54,6 +54,7 @@ func (c *Client) Resolve(ctx context.Context, spec *repov1.Repository, targets [
 	resolutions := make([]*repov1.Resolution, len(targets))
 	for i, target := range targets {
 		resolutions[i] = ResolveIn(refs, target)
+		r.noteTip(target, resolutions[i].GetRevision())
 		if problem := resolutions[i].GetError(); problem != "" {
 			resolutions[i].Error = about(spec, errors.New(problem)).Error()
 			c.meter.failedLookups.With(spec.GetUrl(), target.GetRevision()).Inc()
