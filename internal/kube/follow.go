@@ -18,25 +18,14 @@ func Follow[T any, P interface {
 	runtime.Object
 }](ctx context.Context, client kubernetes.Interface, namespace, resource, name string, update func(P)) error {
 	source := cache.NewListWatchFromClient(client.CoreV1().RESTClient(), resource, namespace, fields.OneTermEqualSelector("metadata.name", name))
-	// An informer would retry a missing permission for ever, with the service seeming to hang.
+	// A reflector would retry a missing permission for ever, with the service seeming to hang.
 	if _, err := source.ListWithContext(ctx, metav1.ListOptions{}); err != nil {
 		return fmt.Errorf("read %s/%s: %w", resource, name, err)
 	}
 	dirty := make(chan struct{}, 1)
-	mark := func(any) {
-		select {
-		case dirty <- struct{}{}:
-		default:
-		}
-	}
-	store, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: source,
-		ObjectType:    P(new(T)),
-		Handler:       cache.ResourceEventHandlerFuncs{AddFunc: mark, DeleteFunc: mark, UpdateFunc: func(_, object any) { mark(object) }},
-	})
-	go informer.RunWithContext(ctx)
-	if !cache.WaitForCacheSync(ctx.Done(), informer.HasSynced) {
-		return fmt.Errorf("read %s/%s: %w", resource, name, ctx.Err())
+	store, err := Reflect(ctx, source, P(new(T)), nil, dirty)
+	if err != nil {
+		return fmt.Errorf("read %s/%s: %w", resource, name, err)
 	}
 	current := func() P {
 		if objects := store.List(); len(objects) > 0 {
@@ -44,6 +33,8 @@ func Follow[T any, P interface {
 		}
 		return new(T)
 	}
+	// The first listing has signalled.
+	<-dirty
 	update(current())
 	go func() {
 		for {

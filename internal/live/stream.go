@@ -18,6 +18,8 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
+
+	"github.com/kedge-cd/kedge/internal/kube"
 )
 
 // Item is an object as it came from the server, with only its metadata decoded.
@@ -83,7 +85,7 @@ func (c *Client) Follow(ctx context.Context, stream Stream, sink Sink) {
 	source := &streamSource{client: c, stream: stream, sink: sink}
 	// Faults reach users through the sink, once, instead of through the log at each retry.
 	quiet := logr.Discard()
-	cache.NewReflectorWithOptions(source, nil, sinkStore{sink}, cache.ReflectorOptions{Name: stream.Kind.Resource, Logger: &quiet}).
+	cache.NewReflectorWithOptions(source, nil, sinkStore{sink}, cache.ReflectorOptions{Name: stream.Kind.Resource, Logger: &quiet, Backoff: kube.Reconnect()}).
 		RunWithContext(logr.NewContext(ctx, quiet))
 }
 

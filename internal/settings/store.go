@@ -15,6 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
+
+	"github.com/kedge-cd/kedge/internal/kube"
 )
 
 // Store holds the newest Snapshot.
@@ -80,23 +82,13 @@ func (s *Store) update(next objects) bool {
 
 func watch(ctx context.Context, client kubernetes.Interface, namespace, resource string, example runtime.Object, dirty chan struct{}) (cache.Store, error) {
 	source := cache.NewListWatchFromClient(client.CoreV1().RESTClient(), resource, namespace, fields.Everything())
-	// An informer would retry a missing permission for ever, with the service seeming to hang.
+	// A reflector would retry a missing permission for ever, with the service seeming to hang.
 	if _, err := source.ListWithContext(ctx, metav1.ListOptions{Limit: 1}); err != nil {
 		return nil, fmt.Errorf("read the settings of namespace %s: %w", namespace, err)
 	}
-	store, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: source,
-		ObjectType:    example,
-		Transform:     dropUnread,
-		Handler: cache.ResourceEventHandlerFuncs{
-			AddFunc:    func(any) { signal(dirty) },
-			UpdateFunc: func(_, _ any) { signal(dirty) },
-			DeleteFunc: func(any) { signal(dirty) },
-		},
-	})
-	go informer.RunWithContext(ctx)
-	if !cache.WaitForCacheSync(ctx.Done(), informer.HasSynced) {
-		return nil, fmt.Errorf("read the %s of namespace %s: %w", resource, namespace, ctx.Err())
+	store, err := kube.Reflect(ctx, source, example, dropUnread, dirty)
+	if err != nil {
+		return nil, fmt.Errorf("read the %s of namespace %s: %w", resource, namespace, err)
 	}
 	return store, nil
 }
