@@ -145,8 +145,3 @@ func (q *Queue[K]) run(l *lane, it *item[K], periodic bool) {
 	}
 	q.dispatch(l)
 }
-
-// Backoff is the pause after the given number of failures: first, doubled each time, up to limit.
-func Backoff(failures int, first, limit time.Duration) time.Duration {
-	return min(first<<min(max(failures-1, 0), 20), limit)
-}

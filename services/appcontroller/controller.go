@@ -278,12 +278,11 @@ func (c *controller) reconcile(ctx context.Context, key string) {
 		c.wake(key, queue.Change)
 		return
 	case err == nil:
-		mem.failures = 0
+		mem.failures = queue.Streak{}
 	case errors.Is(err, appstore.ErrChanged):
 		c.wake(key, queue.Change)
 	default:
-		mem.failures++
-		p.wakeAt(time.Now().Add(queue.Backoff(mem.failures, 500*time.Millisecond, time.Minute)))
+		p.wakeAt(mem.failures.Fail(500*time.Millisecond, time.Minute))
 		slog.Warn("will try again", "application", key, "error", err)
 	}
 	mem.setTimer(p.next, func() { c.wake(key, queue.Change) })

@@ -17,7 +17,7 @@ import (
 type memory struct {
 	uid      types.UID
 	timer    *time.Timer
-	failures int
+	failures queue.Streak
 	// inherited is true until the first pass has read what another replica may have written last.
 	inherited bool
 

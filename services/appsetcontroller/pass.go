@@ -37,7 +37,7 @@ type memory struct {
 	basis  basis
 	// pollAt is when all inputs expire, and retryAt when those that failed are tried again.
 	pollAt, retryAt            time.Time
-	generateFaults, passFaults int
+	generateFaults, passFaults queue.Streak
 	// refreshed has the time at which an Application was asked to look for each commit.
 	refreshed map[string]time.Time
 }
@@ -87,10 +87,9 @@ func (c *controller) reconcile(ctx context.Context, key string) {
 	case errors.Is(err, errOutdated) || apierrors.IsConflict(err):
 		p.wakeSoon()
 	case err == nil && !p.verdict.writeFailed:
-		p.mem.passFaults = 0
+		p.mem.passFaults = queue.Streak{}
 	default:
-		p.mem.passFaults++
-		p.wakeAt(time.Now().Add(queue.Backoff(p.mem.passFaults, firstRetry, lastRetry)))
+		p.wakeAt(p.mem.passFaults.Fail(firstRetry, lastRetry))
 		if err != nil {
 			slog.Warn("will try again", "applicationset", key, "error", err)
 		}
@@ -194,11 +193,10 @@ func (p *pass) schedule() {
 		m.pollAt = next
 	}
 	if m.fault == nil {
-		m.retryAt, m.generateFaults = time.Time{}, 0
+		m.retryAt, m.generateFaults = time.Time{}, queue.Streak{}
 		return
 	}
-	m.generateFaults++
-	m.retryAt = time.Now().Add(queue.Backoff(m.generateFaults, firstRetry, lastRetry))
+	m.retryAt = m.generateFaults.Fail(firstRetry, lastRetry)
 	if limit, limited := errors.AsType[*codehost.RateLimitError](m.fault); limited && limit.Until.After(m.retryAt) {
 		m.retryAt = limit.Until
 	}
