@@ -19,6 +19,9 @@ func (b *bench) sizeCase(ctx context.Context) (finding, error) {
 			}
 			return err
 		})
+		if err == nil {
+			f.floor, err = floor(ctx, count)
+		}
 		return f, err
 	}
 	small, err := at(max(b.apps/10, fewestApps))
@@ -30,6 +33,7 @@ func (b *bench) sizeCase(ctx context.Context) (finding, error) {
 		return finding{}, err
 	}
 	usual := b.kedge
+	usual.floor = b.floor
 	b.sizes = []*figures{small, usual, large}
 	if b.plot != "" {
 		err = os.WriteFile(b.plot, plot(b.sizes), 0o644)
@@ -37,5 +41,6 @@ func (b *bench) sizeCase(ctx context.Context) (finding, error) {
 	bootstrap, restart, push := large.bootstrap.Seconds()/usual.bootstrap.Seconds(), large.restart.Seconds()/usual.restart.Seconds(), large.push.Seconds()/usual.push.Seconds()
 	memory := float64(large.memory.total().memory) / float64(usual.memory.total().memory)
 	return finding{max(bootstrap, memory, restart) <= 12 && push < 2, fmt.Sprintf(
-		"Bootstrap %.1f times, memory %.1f times, restart %.1f times, and a push %.1f times.", bootstrap, memory, restart, push)}, err
+		"Bootstrap %.1f times (its floor %.1f times), memory %.1f times, restart %.1f times, and a push %.1f times.",
+		bootstrap, large.floor.Seconds()/usual.floor.Seconds(), memory, restart, push)}, err
 }

@@ -34,8 +34,8 @@ type figures struct {
 	// memory is taken after the pushes, and peak during the bootstrap.
 	memory usage
 	peak   int64
-	// restart is zero unless it was measured.
-	restart time.Duration
+	// restart and floor are zero unless they were measured.
+	restart, floor time.Duration
 	// requests are those of the bootstrap, of all pushes and of all heals.
 	requests [3]requests
 }

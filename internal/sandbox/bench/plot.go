@@ -9,7 +9,7 @@ import (
 // A dashed line shows what a cost in proportion to size would be.
 func plot(sizes []*figures) []byte {
 	const width, height, left, right, top, bottom = 290.0, 220.0, 40.0, 40.0, 45.0, 45.0
-	panels := []figure{bootstrapTime, bootstrapCPU, memoryUsed, restartTime, pushTime, healTime}
+	panels := []figure{bootstrapTime, floorTime, bootstrapCPU, memoryUsed, restartTime, pushTime}
 	svg := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %g %g" font-family="sans-serif" font-size="12" text-anchor="middle">`+
 		"\n<title>Kedge's costs against the number of Applications</title>\n"+`<rect width="100%%" height="100%%" fill="white"/>`+"\n", 3*width, 2*height)
 	first, last := sizes[0], sizes[len(sizes)-1]

@@ -32,6 +32,7 @@ var (
 	pushTime      = figure{"Push to cluster", 5, func(f *figures) (float64, string) { return timed(f.push) }}
 	healTime      = figure{"Heal", 8, func(f *figures) (float64, string) { return timed(f.heal) }}
 	memoryUsed    = figure{"Memory", 2.5, func(f *figures) (float64, string) { return sized(f.memory.total().memory) }}
+	floorTime     = figure{"Floor of the bootstrap", 0, func(f *figures) (float64, string) { return timed(f.floor) }}
 	restartTime   = figure{"Restart", 0, func(f *figures) (float64, string) { return timed(f.restart) }}
 
 	mainFigures = []figure{
@@ -116,7 +117,7 @@ func (b *bench) targetRows() [][]string {
 		rows = append(rows, row)
 	}
 	if b.floor > 0 {
-		rows = append(rows, []string{"Floor of the bootstrap", duration(b.floor)})
+		rows = append(rows, []string{floorTime.name, duration(b.floor)})
 	}
 	return rows
 }
@@ -124,7 +125,7 @@ func (b *bench) targetRows() [][]string {
 func sizeRows(sizes []*figures) [][]string {
 	count := figure{name: "Applications", of: func(f *figures) (float64, string) { return 0, fmt.Sprint(f.apps) }}
 	var rows [][]string
-	for _, f := range slices.Concat([]figure{count}, mainFigures, []figure{restartTime}) {
+	for _, f := range slices.Concat([]figure{count}, mainFigures, []figure{floorTime, restartTime}) {
 		row := []string{f.name}
 		for _, at := range sizes {
 			_, text := f.of(at)
