@@ -57,7 +57,13 @@ func (r *repository) advance(ctx context.Context, into *store.Store, id plumbing
 	request := remote.Request{Wants: []plumbing.Hash{id}, Haves: append([]plumbing.Hash{former}, into.Recent(store.Snapshot)...)}
 	return r.meter.Measure(ctx, r.spec.GetUrl(), kindFetch, func() error {
 		return r.remote.Fetch(ctx, request, func(pack io.Reader) error {
-			return r.cache.Unpack(into, io.LimitReader(pack, advanceBytes), false, func(p *store.Pack) error { return p.KeepSnapshot(id) })
+			return r.cache.Unpack(into, io.LimitReader(pack, advanceBytes), false, func(p *store.Pack) error {
+				// The host leaves out the files of older commits too, and those must not pass for large ones.
+				if !p.Whole() {
+					return store.ErrMissing
+				}
+				return p.KeepSnapshot(id)
+			})
 		})
 	}) == nil
 }

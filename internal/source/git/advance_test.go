@@ -49,3 +49,14 @@ func TestAMovedBranchIsFetchedFromItsFormerTip(t *testing.T) {
 	must(w.repo.Commit(githost.Change{Delete: []string{"large"}, Write: files{"a": "4"}}))
 	follow("much history between the tips", "4", false, true)
 }
+
+func TestAFileThatAnAdvanceLacksIsNotTakenForALargeOne(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.restart(Config{MaxFileSize: 1000})
+	old := w.write(files{"a": "old"})
+	w.write(files{"a": "new"})
+	w.wantFile(w.resolve("main").GetRevision(), "a", "new")
+	must(w.repo.Commit(githost.Change{Parent: old, Write: files{"large": noise(1, 2000)}}))
+	w.wantFile(w.resolve("main").GetRevision(), "a", "old")
+}

@@ -15,6 +15,9 @@ const MaxDepth = 512
 // Has reports whether the pack holds a commit or a tag.
 func (p *Pack) Has(id plumbing.Hash) bool { return p.objects.Has(Commit, id) || p.objects.Has(Tag, id) }
 
+// Whole is false if an object was left out for its size. KeepSnapshot then takes any missing file for that one.
+func (p *Pack) Whole() bool { return !p.oversize }
+
 // KeepSnapshot copies a commit, or a tag and its commit, to the store with all its files. It gives ErrMissing
 // if one of them is neither in the pack nor in the store.
 func (p *Pack) KeepSnapshot(id plumbing.Hash) error {
