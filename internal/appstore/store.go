@@ -9,6 +9,9 @@ import (
 	"slices"
 	"sync"
 
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/live"
 	"github.com/kedge-cd/kedge/internal/resource"
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
@@ -60,6 +63,8 @@ type Store struct {
 	changing sync.Mutex
 	mu       sync.RWMutex
 	records  map[string]*Record
+	// members has the records of each ApplicationSet, by key.
+	members map[types.NamespacedName]map[string]*Record
 
 	// newest is the version of the latest change that was notified, and streamed is how far the stream has come.
 	// A reply can be ahead of the stream, and a listing ahead of any change. changing guards them.
@@ -70,7 +75,7 @@ type Store struct {
 
 // New returns an empty store. notify may read the store, and must not write to it.
 func New(client *live.Client, notify func([]Change)) *Store {
-	return &Store{client: client, notify: notify, records: map[string]*Record{}}
+	return &Store{client: client, notify: notify, records: map[string]*Record{}, members: map[types.NamespacedName]map[string]*Record{}}
 }
 
 // NewReadOnly is New for a caller that never calls Save. It keeps no JSON, which is half of a store's memory.
@@ -92,6 +97,34 @@ func (s *Store) All() []*Record {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return slices.Collect(maps.Values(s.records))
+}
+
+// OfSet lists the Applications of an ApplicationSet in no order.
+func (s *Store) OfSet(namespace, name string) []*Record {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.Collect(maps.Values(s.members[types.NamespacedName{Namespace: namespace, Name: name}]))
+}
+
+func setOf(r *Record) (set types.NamespacedName, generated bool) {
+	if r != nil {
+		set = types.NamespacedName{Namespace: r.Namespace, Name: application.SetOf(r.Application)}
+	}
+	return set, set.Name != ""
+}
+
+func (s *Store) regroup(change Change) {
+	if set, generated := setOf(change.Old); generated {
+		if delete(s.members[set], change.Old.Key()); len(s.members[set]) == 0 {
+			delete(s.members, set)
+		}
+	}
+	if set, generated := setOf(change.New); generated {
+		if s.members[set] == nil {
+			s.members[set] = map[string]*Record{}
+		}
+		s.members[set][change.New.Key()] = change.New
+	}
 }
 
 // Scope selects Applications.
@@ -133,7 +166,7 @@ func newer(item *live.Item, old *Record) bool {
 func (s *Store) commit(changes []Change) {
 	s.mu.Lock()
 	for _, change := range changes {
-		if change.New == nil {
+		if s.regroup(change); change.New == nil {
 			delete(s.records, change.Old.Key())
 		} else {
 			s.records[change.New.Key()] = change.New

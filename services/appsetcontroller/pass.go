@@ -229,9 +229,7 @@ func (p *pass) converge(ctx context.Context) error {
 
 // owned lists the set's Applications by name.
 func (p *pass) owned() []*appstore.Record {
-	apps := slices.DeleteFunc(p.apps.All(), func(app *appstore.Record) bool {
-		return app.Namespace != p.set.Namespace || application.SetOf(app.Application) != p.set.Name
-	})
+	apps := p.apps.OfSet(p.set.Namespace, p.set.Name)
 	slices.SortFunc(apps, func(a, b *appstore.Record) int { return strings.Compare(a.Name, b.Name) })
 	return apps
 }
