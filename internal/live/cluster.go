@@ -29,8 +29,8 @@ type Options struct {
 	// Wake tells an Application that something of its Interest changed. It is called with the cluster's
 	// lock held, and must not block or call back.
 	Wake func(app string)
-	// Recatalogued, if set, takes the place of Wake when the cluster serves other kinds than it did.
-	Recatalogued func(app string)
+	// Nudge, if set, takes the place of Wake for what concerns many at once: their Namespace, or the kinds served.
+	Nudge func(app string)
 }
 
 // Interest is what one Application needs to know of.
@@ -42,7 +42,7 @@ type Interest struct {
 	Wanted []resource.Key
 	// Read objects are kept whole like wanted ones, and claim nothing.
 	Read []resource.Key
-	// Namespace, if set, has it woken when any object appears there or goes.
+	// Namespace, if set, has it woken when an object that nobody wants appears there or goes.
 	Namespace string
 }
 
@@ -74,6 +74,9 @@ func Open(ctx context.Context, options Options) (*Cluster, error) {
 	client, err := NewClient(options.Config)
 	if err != nil {
 		return nil, err
+	}
+	if options.Nudge == nil {
+		options.Nudge = options.Wake
 	}
 	c := &Cluster{
 		options: options, client: client, discovery: discovery.NewDiscoveryClient(client.rest), rediscover: make(chan struct{}, 1),

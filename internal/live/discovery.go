@@ -96,8 +96,8 @@ func (c *Cluster) refreshCatalog(ctx context.Context) bool {
 	}
 	if c.catalog != last || last == nil {
 		wake := c.options.Wake
-		if last != nil && c.options.Recatalogued != nil {
-			wake = c.options.Recatalogued
+		if last != nil {
+			wake = c.options.Nudge
 		}
 		for app := range c.interests {
 			wake(app)

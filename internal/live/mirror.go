@@ -160,8 +160,10 @@ func (m *mirror) swap(old, next *Object) {
 		}
 	}
 	c.wakeOthers("", object.Key)
-	if !object.Dependent && (old == nil || next == nil || old.Owner != next.Owner) {
-		c.wakeAll(c.byNamespace[object.Key.Namespace])
+	if !object.Dependent && (old == nil || next == nil || old.Owner != next.Owner) && len(c.wanters[object.Key]) == 0 {
+		for app := range c.byNamespace[object.Key.Namespace] {
+			c.options.Nudge(app)
+		}
 	}
 }
 

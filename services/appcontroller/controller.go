@@ -27,6 +27,13 @@ import (
 // laneWidth is how many passes run at once for one cluster, and how many calls for one repository.
 const laneWidth = 16
 
+// A pass costs as much as its Application is large, and each of its objects may ask for one. So a large one rests
+// between passes, while their changes gather.
+const (
+	restAbove       = 200
+	restPerResource = 500 * time.Microsecond
+)
+
 // controller is what all passes share.
 type controller struct {
 	config Config
@@ -69,7 +76,7 @@ func newController(ctx context.Context, config Config, local *rest.Config, home 
 	wake := func(key string) { c.wake(key, queue.Change) }
 	c.apps = appstore.New(home, c.appsChanged)
 	c.projects = newProjects(home, config.Namespace)
-	c.destinations = newDestinations(ctx, wake, c.recatalogued, team.replica.Fence, c.mirrorOpened)
+	c.destinations = newDestinations(ctx, wake, c.nudge, team.replica.Fence, c.mirrorOpened)
 	c.revisions = revision.NewTracker(ctx, repo, c.revisionsChanged)
 	c.fleet = newFleet(wake)
 	c.passes = queue.New(ctx, laneWidth, c.reconcile).NarrowPeriodic().Measured(report.monitor, "app_reconciliation_queue")
@@ -111,24 +118,36 @@ func (c *controller) run(ctx context.Context, store *settings.Store) {
 // adopt puts a new policy in force, and wakes the Applications that it may concern.
 func (c *controller) adopt(snapshot *settings.Snapshot, all []*v1alpha1.AppProject) *policy {
 	last := c.policy.Load()
+	settingsChanged := last == nil || last.settings != snapshot
+	if !settingsChanged && !projectsDiffer(last.projects, all) {
+		return last
+	}
 	next := newPolicy(c.config, c.local, snapshot, all, last)
 	c.revisions.SetPolling(next.pollPeriod, next.pollJitter)
-	settingsChanged := last == nil || last.settings != snapshot
 	if settingsChanged {
-		// A cluster may get a new connection, which starts with no knowledge of who wants what.
-		var keys []string
+		doubts := map[standing][]string{}
 		for _, record := range c.apps.All() {
-			keys = append(keys, record.Key())
+			to := rendering
+			// A new connection starts with no knowledge of who wants what.
+			if last == nil || last.destinationOf(record) != next.destinationOf(record) {
+				to = undeclared
+			}
+			doubts[to] = append(doubts[to], record.Key())
 		}
-		c.fleet.unsettle(keys, undeclared)
+		for to, keys := range doubts {
+			c.fleet.unsettle(keys, to)
+		}
 	}
 	c.policy.Store(next)
 	if settingsChanged {
 		c.recount(c.census.all()...)
 	}
 	for _, record := range c.apps.All() {
-		if name := application.Project(record.Application); settingsChanged || last.projects[name] != next.projects[name] {
+		switch name := application.Project(record.Application); {
+		case last == nil || last.destinationOf(record) != next.destinationOf(record):
 			c.wake(record.Key(), queue.Change)
+		case last.projects[name] != next.projects[name] || settingsChanged:
+			c.nudge(record.Key())
 		}
 	}
 	return next
@@ -168,9 +187,9 @@ func (c *controller) wake(key string, priority queue.Priority) {
 	c.passes.Add(key, lane, priority)
 }
 
-// recatalogued follows a CRD that came or went. That wakes a whole cluster's Applications, and each may have a new
-// revision to write, so only those that may be waiting for a kind count as changed.
-func (c *controller) recatalogued(key string) {
+// nudge is for news that wakes many Applications and concerns few, such as a CRD or a Secret. Each may have a new
+// revision to write, so only those that may be waiting for it count as changed.
+func (c *controller) nudge(key string) {
 	priority := queue.Change
 	if app := c.apps.Get(key); app != nil && app.Status.Sync.Status == v1alpha1.SyncStatusSynced && app.Operation == nil && app.DeletionTimestamp == nil {
 		priority = queue.Periodic
@@ -261,6 +280,10 @@ func (c *controller) reconcile(ctx context.Context, key string) {
 		mem = &memory{uid: record.UID, inherited: c.replica.View().Accompanied}
 		c.memories.Store(key, mem)
 	}
+	if time.Now().Before(mem.restUntil) && !awaited(record.Application) {
+		mem.setTimer(mem.restUntil, func() { c.wake(key, queue.Change) })
+		return
+	}
 	p := newPass(c, record, policy, mem)
 	err := p.catchUp(ctx)
 	if err == nil {
@@ -270,6 +293,9 @@ func (c *controller) reconcile(ctx context.Context, key string) {
 		c.audiences.show(key, func() *view { return p.view(ctx) })
 	}
 	c.report.passEnded(p)
+	if size := len(p.app.Status.Resources); size > restAbove && !p.pending {
+		mem.restUntil = time.Now().Add(time.Duration(size) * restPerResource)
+	}
 	switch {
 	case ctx.Err() != nil:
 		// Cut short, as by a kill: only what is stored can be trusted.

@@ -17,7 +17,7 @@ import (
 type destinations struct {
 	ctx context.Context
 	// These are as in live.Options.
-	wake, recatalogued func(app string)
+	wake, nudge func(app string)
 	// fence stands before every write to a cluster.
 	fence kube.Fence
 	// opened is told of a new mirror before anyone has it.
@@ -43,8 +43,8 @@ type destination struct {
 	impersonating sync.Map
 }
 
-func newDestinations(ctx context.Context, wake, recatalogued func(app string), fence kube.Fence, opened func(server string)) *destinations {
-	return &destinations{ctx: ctx, wake: wake, recatalogued: recatalogued, fence: fence, opened: opened, open: map[destinationKey]*destination{}}
+func newDestinations(ctx context.Context, wake, nudge func(app string), fence kube.Fence, opened func(server string)) *destinations {
+	return &destinations{ctx: ctx, wake: wake, nudge: nudge, fence: fence, opened: opened, open: map[destinationKey]*destination{}}
 }
 
 func (d *destinations) acquire(key destinationKey, cluster *clusters.Cluster) (*destination, error) {
@@ -59,7 +59,7 @@ func (d *destinations) acquire(key destinationKey, cluster *clusters.Cluster) (*
 		config = kube.Fenced(config, d.fence)
 		mirror, err := live.Open(d.ctx, live.Options{
 			Server: cluster.Server, Config: config, Namespaces: cluster.Namespaces, ClusterResources: cluster.ClusterResources,
-			Tracking: key.tracking, Wake: d.wake, Recatalogued: d.recatalogued,
+			Tracking: key.tracking, Wake: d.wake, Nudge: d.nudge,
 		})
 		if err != nil {
 			return nil, err

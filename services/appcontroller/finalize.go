@@ -129,8 +129,11 @@ func (p *pass) mayDelete() error {
 }
 
 // checkCRD stops finalizers while the Application CRD is being deleted: removing a delivery system must not
-// remove all that it delivered.
+// remove all that it delivered. A deletion that began before the CRD's was meant, so it is asked for once.
 func (p *pass) checkCRD(ctx context.Context) error {
+	if p.mem.deletionMeant {
+		return nil
+	}
 	request := p.home.Request(http.MethodGet, live.CRDKind, "", v1alpha1.ApplicationResource.GroupResource().String())
 	body, _, err := live.Do(ctx, request.SetHeader("Accept", "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"))
 	if apierrors.IsForbidden(err) {
@@ -147,6 +150,7 @@ func (p *pass) checkCRD(ctx context.Context) error {
 	if crd.DeletionTimestamp != nil {
 		return errors.New("the Application CRD is being deleted, so no object is deleted with its Application. To let the CRD go, remove this Application's finalizers")
 	}
+	p.mem.deletionMeant = true
 	return nil
 }
 

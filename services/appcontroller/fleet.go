@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/appstore"
@@ -28,6 +29,7 @@ type fleet struct {
 	mu        sync.Mutex
 	unsettled map[string]doubt
 	marks     int
+	backlog   backlog
 	// waiters gives those to wake when an Application comes nearer to settled or, under anyLookup, a lookup ends.
 	waiters map[string]map[string]bool
 	// dependents gives those whose depends-on names an Application, whether or not that exists.
@@ -41,7 +43,17 @@ const anyLookup = ""
 type doubt struct {
 	standing standing
 	// mark tells a pass whether the doubt arose after it began.
-	mark int
+	mark  int
+	since time.Time
+}
+
+// deepened is a doubt that is at least so far from settled.
+func (d doubt) deepened(to standing) doubt {
+	if d.standing == settled {
+		d.since = time.Now()
+	}
+	d.standing = max(d.standing, to)
+	return d
 }
 
 func newFleet(wake func(string)) *fleet {
@@ -54,7 +66,9 @@ func (f *fleet) unsettle(apps []string, to standing) {
 	defer f.mu.Unlock()
 	f.marks++
 	for _, app := range apps {
-		f.unsettled[app] = doubt{standing: max(to, f.unsettled[app].standing), mark: f.marks}
+		d := f.unsettled[app].deepened(to)
+		d.mark = f.marks
+		f.unsettled[app] = d
 	}
 }
 
@@ -62,7 +76,7 @@ func (f *fleet) unsettle(apps []string, to standing) {
 func (f *fleet) stir(app string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.unsettled[app] = doubt{standing: max(rendering, f.unsettled[app].standing), mark: f.unsettled[app].mark}
+	f.unsettled[app] = f.unsettled[app].deepened(rendering)
 }
 
 func (f *fleet) mark(app string) int {
@@ -77,9 +91,11 @@ func (f *fleet) settle(app string, mark int, to standing) {
 	old := f.unsettled[app]
 	current := old.mark <= mark
 	if current && to == settled {
-		delete(f.unsettled, app)
+		if delete(f.unsettled, app); old.standing != settled {
+			f.backlog.note(old.since)
+		}
 	} else if current {
-		f.unsettled[app] = doubt{standing: to, mark: old.mark}
+		f.unsettled[app] = doubt{standing: to, mark: old.mark, since: old.deepened(to).since}
 	}
 	if current && to < old.standing && f.settling != nil {
 		close(f.settling)
@@ -91,30 +107,48 @@ func (f *fleet) settle(app string, mark int, to standing) {
 	}
 }
 
+// busyWith returns an unsettled Application that matters. The lock must be held.
+func (f *fleet) busyWith(matters func(app string, s standing) bool) (string, bool) {
+	for app, d := range f.unsettled {
+		if matters(app, d.standing) {
+			return app, true
+		}
+	}
+	return "", false
+}
+
 // awaitAny reports whether an unsettled Application matters to the waiter. If so, the waiter is woken when that
 // one comes nearer to settled. Any one will do: chosen at random, it wakes the waiter log n times for n of them.
 func (f *fleet) awaitAny(waiter string, matters func(app string, s standing) bool) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for app, d := range f.unsettled {
-		if app != waiter && matters(app, d.standing) {
-			f.enlist(waiter, app)
-			return true
-		}
+	app, busy := f.busyWith(func(app string, s standing) bool { return app != waiter && matters(app, s) })
+	if busy {
+		f.enlist(waiter, app)
 	}
-	return false
+	return busy
+}
+
+// patience is when a wait for others ends that began at the given time.
+func (f *fleet) patience(since time.Time) time.Time {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return slices.MaxFunc([]time.Time{since.Add(peerWait), f.backlog.until()}, time.Time.Compare)
+}
+
+// backlogged reports whether an Application that matters is in a queue that moves.
+func (f *fleet) backlogged(matters func(app string, s standing) bool) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	_, busy := f.busyWith(matters)
+	return busy && time.Now().Before(f.backlog.until())
 }
 
 // quiet waits until no unsettled Application matters. It is false if ctx ends first.
 func (f *fleet) quiet(ctx context.Context, matters func(app string, s standing) bool) bool {
 	for {
 		f.mu.Lock()
-		busy := false
-		for app, d := range f.unsettled {
-			if busy = matters(app, d.standing); busy {
-				break
-			}
-		}
+		_, busy := f.busyWith(matters)
 		if f.settling == nil {
 			f.settling = make(chan struct{})
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
-// peerWait bounds how long a deletion waits to learn whether another Application wants the object.
+// peerWait bounds how long a deletion waits to learn whether another Application wants the object, but for a backlog.
 const peerWait = 30 * time.Second
 
 // keyOf is the store's key for the name in a tracking mark.
@@ -115,10 +115,9 @@ func (p *pass) contested(doomed []*live.Object) bool {
 		// Applications that have just changed hands get the whole wait.
 		p.mem.peerTable, p.peerWaitSince = shares.Version, time.Time{}
 	}
-	p.fleet.awaitLookup(p.key)
 	// The checks go in the order in which news travels, so that none slips between two of them.
 	// Its own next commit may want the object back, too.
-	unsettled := p.pending || slices.ContainsFunc(repositories, p.revisions.Behind) || p.fleet.awaitAny(p.key, p.mayContest(repositories, parent))
+	unsettled := p.pending || p.awaitLookup(repositories) || p.fleet.awaitAny(p.key, p.mayContest(repositories, parent))
 	if unsettled && p.waitForPeers() {
 		return true
 	}
@@ -141,6 +140,15 @@ func (p *pass) contested(doomed []*live.Object) bool {
 	return false
 }
 
+// awaitLookup reports whether a push has yet to be looked up. Only then may every lookup wake this Application.
+func (p *pass) awaitLookup(repositories []string) bool {
+	if !slices.ContainsFunc(repositories, p.revisions.Behind) {
+		return false
+	}
+	p.fleet.awaitLookup(p.key)
+	return slices.ContainsFunc(repositories, p.revisions.Behind)
+}
+
 func (p *pass) holdFor(fault error) {
 	p.note(application.ConditionPruneHeld, "nothing is deleted while "+fault.Error()+": the object may be wanted elsewhere")
 }
@@ -158,7 +166,7 @@ func (p *pass) waitForPeers() bool {
 	if p.peerWaitSince.IsZero() {
 		p.peerWaitSince = time.Now()
 	}
-	deadline := p.peerWaitSince.Add(peerWait)
+	deadline := p.fleet.patience(p.peerWaitSince)
 	if !time.Now().Before(deadline) {
 		return false
 	}

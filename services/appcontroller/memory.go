@@ -20,6 +20,10 @@ type memory struct {
 	failures queue.Streak
 	// inherited is true until the first pass has read what another replica may have written last.
 	inherited bool
+	// deletionMeant is true once the Application CRD has been seen to outlast the start of this one's deletion.
+	deletionMeant bool
+	// restUntil paces the passes of a large Application.
+	restUntil time.Time
 
 	destination *destination
 	// project is the last that existed, for a deletion that outlives it.

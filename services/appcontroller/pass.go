@@ -263,8 +263,11 @@ func (p *pass) save(ctx context.Context) error {
 		p.markHealthyOnce()
 		p.markReconciledSinceSync()
 	}
-	next, results := abridged(p.app)
-	if !appstore.Differs(p.base, next) {
+	next, results, differs := p.app, []v1alpha1.ResourceResult(nil), appstore.Differs(p.base, p.app)
+	if differs {
+		next, results = abridged(p.app)
+	}
+	if !differs || (next != p.app && !appstore.Differs(p.base, next)) {
 		p.mem.attempt.remember(results)
 		return nil
 	}

@@ -180,7 +180,7 @@ func (p *pass) askWhoWants(shares *lease.View, doomed []*live.Object, request *c
 	}
 	patient := p.waitForPeers()
 	a, answered := p.inquire(q, shares, application.Digest(keys, p.heads.Revisions), question{
-		SettleRequest: request, set: types.NamespacedName{Namespace: p.app.Namespace, Name: application.SetOf(p.app)}, until: p.peerWaitSince.Add(peerWait),
+		SettleRequest: request, set: types.NamespacedName{Namespace: p.app.Namespace, Name: application.SetOf(p.app)}, until: p.fleet.patience(p.peerWaitSince),
 	})
 	// A parent may have made or changed an Application at a replica that had answered already.
 	if answered && (time.Since(a.asked) > 2*peerWait || (patient && (a.overtaken || a.edits != p.edits.Load()))) {

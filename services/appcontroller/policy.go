@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/kedge-cd/kedge/internal/appstore"
 	"github.com/kedge-cd/kedge/internal/clusters"
 	"github.com/kedge-cd/kedge/internal/health"
 	"github.com/kedge-cd/kedge/internal/ignore"
@@ -75,6 +76,15 @@ func newPolicy(config Config, local *rest.Config, snapshot *settings.Snapshot, a
 		}
 	}
 	return p
+}
+
+// destinationOf is the zero key for an Application whose cluster is not known.
+func (p *policy) destinationOf(app *appstore.Record) destinationKey {
+	cluster, err := p.clusters.Lookup(app.Spec.Destination)
+	if err != nil {
+		return destinationKey{}
+	}
+	return destinationKey{fingerprint: cluster.Fingerprint, tracking: p.tracking}
 }
 
 func projectsDiffer(old map[string]*projectRules, all []*v1alpha1.AppProject) bool {

@@ -120,9 +120,7 @@ func (c *controller) redeclare(apps []string) {
 func (c *controller) shadow(key string, record *appstore.Record, policy *policy) {
 	var next *destination
 	if record != nil && record.DeletionTimestamp == nil {
-		if cluster, err := policy.clusters.Lookup(record.Spec.Destination); err == nil {
-			next = c.destinations.find(destinationKey{fingerprint: cluster.Fingerprint, tracking: policy.tracking})
-		}
+		next = c.destinations.find(policy.destinationOf(record))
 	}
 	stored, _ := c.shadows.LoadAndDelete(key)
 	if last, had := stored.(*destination); had && last != next {

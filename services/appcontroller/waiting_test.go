@@ -12,7 +12,11 @@ import (
 )
 
 func passOver(mem *memory) *pass {
-	return newPass(&controller{}, &appstore.Record{Application: &v1alpha1.Application{}}, nil, mem)
+	return passIn(newFleet(func(string) {}), mem)
+}
+
+func passIn(f *fleet, mem *memory) *pass {
+	return newPass(&controller{fleet: f}, &appstore.Record{Application: &v1alpha1.Application{}}, nil, mem)
 }
 
 func TestEachPruneHasItsOwnWaitForPeers(t *testing.T) {
@@ -32,6 +36,31 @@ func TestEachPruneHasItsOwnWaitForPeers(t *testing.T) {
 			t.Error("the wait has no end")
 		}
 	})
+}
+
+func TestAPruneWaitsForAQueueThatMoves(t *testing.T) {
+	for name, c := range map[string]struct{ moves, want time.Duration }{
+		"stuck":           {0, peerWait},
+		"long":            {5 * time.Minute, 5*time.Minute + peerWait},
+		"that never ends": {time.Hour, peerWait/2 + backlogLimit + time.Second},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			f, mem, began := newFleet(func(string) {}), &memory{}, time.Now()
+			apps := make([]string, 4000)
+			for i := range apps {
+				apps[i] = fmt.Sprint(i)
+			}
+			f.unsettle(apps, rendering)
+			for i := 0; passIn(f, mem).waitForPeers(); i++ {
+				if time.Sleep(time.Second); time.Since(began) <= c.moves {
+					f.settle(apps[i], f.mark(apps[i]), settled)
+				}
+			}
+			if waited := time.Since(began); waited != c.want || f.backlogged(func(string, standing) bool { return true }) {
+				t.Errorf("behind a queue %s it waited %s, want %s, and no longer on another replica", name, waited, c.want)
+			}
+		})
+	}
 }
 
 func TestARenderThatIsBeingRetriedAsksForNoPass(t *testing.T) {

@@ -1,6 +1,7 @@
 package appcontroller
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,8 +22,8 @@ const holdersNamed = 5
 // waves orders the first syncs of generated Applications, which have no parent's sync to do it.
 type waves struct {
 	mu sync.Mutex
-	// holders have not been healthy yet. They are kept by wave and then by key.
-	holders map[int]map[string]*appstore.Record
+	// holders have not been healthy yet. They are kept by wave, in order of name.
+	holders map[int][]*appstore.Record
 	// waiters gives those whose condition names a holder.
 	waiters map[string]map[string]bool
 }
@@ -38,13 +39,16 @@ func (w *waves) note(changes []appstore.Change) (released []string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.holders == nil {
-		w.holders, w.waiters = map[int]map[string]*appstore.Record{}, map[string]map[string]bool{}
+		w.holders, w.waiters = map[int][]*appstore.Record{}, map[string]map[string]bool{}
 	}
 	for _, change := range changes {
 		old, holds := change.Old, holdsWave(change.New)
 		if holdsWave(old) {
 			wave := application.Wave(old.Application)
-			if delete(w.holders[wave], old.Key()); len(w.holders[wave]) == 0 {
+			if i, found := slices.BinarySearchFunc(w.holders[wave], old, byName); found {
+				w.holders[wave] = slices.Delete(w.holders[wave], i, i+1)
+			}
+			if len(w.holders[wave]) == 0 {
 				delete(w.holders, wave)
 			}
 			if !holds || application.Wave(change.New.Application) != wave || change.New.Spec.Destination != old.Spec.Destination {
@@ -53,17 +57,16 @@ func (w *waves) note(changes []appstore.Change) (released []string) {
 			}
 		}
 		if holds {
-			put(w.holders, application.Wave(change.New.Application), change.New.Key(), change.New)
+			wave := application.Wave(change.New.Application)
+			i, _ := slices.BinarySearchFunc(w.holders[wave], change.New, byName)
+			w.holders[wave] = slices.Insert(w.holders[wave], i, change.New)
 		}
 	}
 	return released
 }
 
-func put[K comparable, V any](index map[K]map[string]V, at K, key string, value V) {
-	if index[at] == nil {
-		index[at] = map[string]V{}
-	}
-	index[at][key] = value
+func byName(a, b *appstore.Record) int {
+	return cmp.Or(strings.Compare(a.Namespace, b.Namespace), strings.Compare(a.Name, b.Name))
 }
 
 // below returns a few holders of lower waves that matter, and has the waiter woken when one of them stops holding.
@@ -75,19 +78,20 @@ func (w *waves) below(waiter string, wave int, matters func(*appstore.Record) bo
 		if lower >= wave || more {
 			continue
 		}
-		var keys []string
-		for key, holder := range w.holders[lower] {
-			if matters(holder) {
-				keys = append(keys, key)
+		first := len(named)
+		for _, holder := range slices.Backward(w.holders[lower]) {
+			if !matters(holder) {
+				continue
 			}
+			if more = len(named) == holdersNamed; more {
+				break
+			}
+			if named = append(named, holder); w.waiters[holder.Key()] == nil {
+				w.waiters[holder.Key()] = map[string]bool{}
+			}
+			w.waiters[holder.Key()][waiter] = true
 		}
-		slices.Sort(keys)
-		extra := max(len(named)+len(keys)-holdersNamed, 0)
-		for _, key := range keys[extra:] {
-			named = append(named, w.holders[lower][key])
-			put(w.waiters, key, waiter, true)
-		}
-		more = extra > 0
+		slices.Reverse(named[first:])
 	}
 	return named, more
 }
