@@ -33,6 +33,7 @@ func chartCase(ctx context.Context, e *engine, load *workload) (finding, error) 
 	}); err != nil {
 		return finding{}, err
 	}
+	underWay := slices.ContainsFunc(users, func(a *app) bool { return !syncedTo(commit)(e.fleet.state(a.name)) })
 	other, asked := load.apps[plain], time.Now()
 	if _, err := e.call(ctx, http.MethodPost, "applications/"+other.name+"/sync", []byte("{}")); err != nil {
 		return finding{}, err
@@ -56,6 +57,9 @@ func chartCase(ctx context.Context, e *engine, load *workload) (finding, error) 
 	after, _, err := e.renders(ctx)
 	if err != nil {
 		return finding{}, err
+	}
+	if !underWay {
+		return finding{false, "The rollout was over before a user could ask for a sync: give more APPS."}, nil
 	}
 	return finding{after-before == len(users) && started.Sub(asked) < time.Second, fmt.Sprintf(
 		"%d renders for %d users, rolled out in %s. A user's sync meanwhile started after %s, and ended after %s.",

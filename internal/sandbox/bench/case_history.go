@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
-	"time"
 
 	"github.com/kedge-cd/kedge/internal/sandbox/githost"
 )
@@ -15,7 +14,7 @@ const (
 	historyCommits = 20_000
 	historyFiles   = 50_000
 	// noise is how much two runs of the same work may differ.
-	noise = 1.5
+	noise = 1.25
 )
 
 // historyCase sets a repository with a long history beside one with the same number of files and none, and a small one.
@@ -53,8 +52,8 @@ func (b *bench) historyCase(ctx context.Context) (found finding, _ error) {
 			}
 		}
 		small, flat, deep := results[0], results[1], results[2]
-		near := func(a, b time.Duration) bool { return a.Seconds() < noise*b.Seconds() }
-		found = finding{near(deep.bootstrap, flat.bootstrap) && near(deep.pushCPU, small.pushCPU) && near(deep.push, small.push), fmt.Sprintf(
+		met := near(deep.bootstrap, flat.bootstrap) && near(deep.bytes, flat.bytes) && near(deep.pushCPU, small.pushCPU) && near(deep.push, small.push)
+		found = finding{met, fmt.Sprintf(
 			"The first sync took %s and fetched %s; with no history, %s and %s. A push took %s and %s of CPU; in a small repository, %s and %s.",
 			duration(deep.bootstrap), size(deep.bytes), duration(flat.bootstrap), size(flat.bytes),
 			duration(deep.push), duration(deep.pushCPU), duration(small.push), duration(small.pushCPU))}
@@ -62,6 +61,8 @@ func (b *bench) historyCase(ctx context.Context) (found finding, _ error) {
 	})
 	return found, err
 }
+
+func near[T ~int64](a, b T) bool { return float64(a) < noise*float64(b) }
 
 // addBallast commits files that no Application reads, and then changes one with each further commit.
 func addBallast(ctx context.Context, repo *githost.Repo, files, commits int) error {

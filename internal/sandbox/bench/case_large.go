@@ -73,7 +73,7 @@ func largeCase(ctx context.Context, e *engine, load *workload) (finding, error) 
 		err = errors.Join(err, e.verifyKind(ctx, k, "large", byName))
 	}
 	stored := e.fleet.state(large.name).bytes
-	return finding{stored < etcdLimit && slices.Max(small) < took/4, fmt.Sprintf(
+	return finding{stored < etcdLimit && slices.Max(small) < time.Second, fmt.Sprintf(
 		"It synced in %s, and is stored in %s. Meanwhile %d pushes to small ones took %s at the median, and %s at most.",
 		duration(took), size(int64(stored)), len(small), duration(median(small)), duration(slices.Max(small)))}, err
 }

@@ -29,7 +29,7 @@ var fleetCases = []struct {
 var ownCases = []struct {
 	name string
 	run  func(*bench, context.Context) (finding, error)
-}{{"history", (*bench).historyCase}, {"size", (*bench).sizeCase}}
+}{{"tree", (*bench).treeCase}, {"set", (*bench).setCase}, {"history", (*bench).historyCase}, {"size", (*bench).sizeCase}}
 
 func caseNames() (names []string) {
 	for _, c := range fleetCases {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"sync"
 	"time"
 
@@ -56,14 +57,24 @@ func followFleet(ctx context.Context, client *live.Client) *fleet {
 	return f
 }
 
-func (*fleet) Trim(*live.Item)   {}
-func (*fleet) Remove(*live.Item) {}
-func (*fleet) Report(error)      {}
+func (*fleet) Trim(*live.Item) {}
+func (*fleet) Report(error)    {}
+
+func (f *fleet) Remove(item *live.Item) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	delete(f.states, item.Name)
+}
 
 func (f *fleet) Replace(items []*live.Item, _ string) {
+	listed := map[string]bool{}
 	for _, item := range items {
 		f.Put(item)
+		listed[item.Name] = true
 	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	maps.DeleteFunc(f.states, func(name string, _ *state) bool { return !listed[name] })
 }
 
 func (f *fleet) Put(item *live.Item) {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -66,6 +67,9 @@ func main() {
 func (o *options) check() error {
 	if o.apps < fewestApps {
 		return fmt.Errorf("APPS must be at least %d, for each push and each heal to have its own", fewestApps)
+	}
+	if o.apps > mostApps || (slices.Contains(o.cases, "size") && 10*o.apps > mostApps) {
+		return fmt.Errorf("the sandbox has Service addresses for %d Applications, and the case size runs ten times APPS", mostApps)
 	}
 	if _, err := os.Stat(filepath.Dir(o.plot)); err != nil {
 		return fmt.Errorf("PLOT: %w", err)

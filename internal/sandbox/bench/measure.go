@@ -22,6 +22,7 @@ const (
 	lists  = 5
 	// fewestApps lets each push and each heal have an Application of its own.
 	fewestApps = pushes + heals
+	mostApps   = 60_000
 )
 
 // figures are one engine's, at one size.
