@@ -128,14 +128,19 @@ func (s *soak) wroteNoHarm(git *history) {
 	}
 }
 
-// levels adds up the services, since work moves between replicas.
-type levels struct{ goroutines, heap, files, bytes int64 }
+// levels adds up replicas, since work moves between them.
+type levels struct {
+	goroutines, files, bytes int64
+	// heaps are by program.
+	heaps map[string]int64
+}
 
-func (s *soak) levels() (l levels) {
+func (s *soak) levels() levels {
+	l := levels{heaps: map[string]int64{}}
 	for _, service := range s.services {
 		l.goroutines += int64(s.Metric(service, "go_goroutines"))
 		// The collector's goal follows what was alive at its last run, and not the garbage since.
-		l.heap += int64(s.Metric(service, "go_memstats_next_gc_bytes"))
+		l.heaps[strings.TrimSuffix(service.Name, "-2")] += int64(s.Metric(service, "go_memstats_next_gc_bytes"))
 	}
 	// A file that vanishes during the walk is not there.
 	_ = filepath.WalkDir(s.disk(), func(path string, entry fs.DirEntry, err error) error {
@@ -153,11 +158,15 @@ func (s *soak) levels() (l levels) {
 // returnsTo leaves room for idle connections, for caches that have filled, and for each commit's Git objects.
 func (s *soak) returnsTo(before levels, commits int) {
 	s.t.Helper()
-	most := levels{before.goroutines * 5 / 4, before.heap*2 + 64<<20, before.files, before.bytes + int64(commits)*4<<10}
 	var now levels
 	s.settles("goroutines, memory and disk to be back at their level", func() []string {
-		if now = s.levels(); now.goroutines > most.goroutines || now.heap > most.heap || now.files > most.files || now.bytes > most.bytes {
-			return []string{fmt.Sprintf("the services have %+v, want at most %+v", now, most)}
+		now = s.levels()
+		over := now.goroutines > before.goroutines*5/4 || now.files > before.files || now.bytes > before.bytes+int64(commits)*4<<10
+		for program, heap := range now.heaps {
+			over = over || heap > before.heaps[program]*2+12<<20
+		}
+		if over {
+			return []string{fmt.Sprintf("the services have %+v, and began with %+v", now, before)}
 		}
 		return nil
 	})

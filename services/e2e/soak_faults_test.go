@@ -22,17 +22,18 @@ type fault struct {
 	begin, end func(context.Context) error
 }
 
-// inflict causes the faults one after the other, each once before any comes again, until ctx ends. It mends the last.
+// inflict causes the faults one after the other, each once before any comes again, until ctx ends and all have come.
+// It mends the last.
 func (s *soak) inflict(ctx context.Context, random *rand.Rand, faults []fault) error {
-	pass := func(most time.Duration) {
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Duration(random.Int64N(int64(most)))):
+	for round := s.t.Context(); ; round = ctx {
+		pass := func(most time.Duration) {
+			select {
+			case <-round.Done():
+			case <-time.After(time.Duration(random.Int64N(int64(most)))):
+			}
 		}
-	}
-	for {
 		for _, i := range random.Perm(len(faults)) {
-			if pass(longestFault); ctx.Err() != nil {
+			if pass(longestFault); round.Err() != nil {
 				return nil
 			}
 			f, began := faults[i], time.Now()
