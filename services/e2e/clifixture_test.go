@@ -98,6 +98,13 @@ func (c *cli) run(line string, patterns ...string) string {
 	return c.exits(0, line, patterns...)
 }
 
+// soon repeats a command until it prints the pattern. A reply leaves out each object's health if the controller is slow.
+func (c *cli) soon(line, pattern string) {
+	c.t.Helper()
+	want := regexp.MustCompile(c.Expand(pattern))
+	c.Eventually(line+" prints "+pattern, func() bool { return want.MatchString(c.run(line)) || c.t.Failed() })
+}
+
 func (c *cli) fails(line string, patterns ...string) {
 	c.t.Helper()
 	c.exits(c.failure, line, patterns...)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kedge-cd/kedge/internal/sandbox"
 	"github.com/kedge-cd/kedge/internal/sandbox/githost"
+	"github.com/kedge-cd/kedge/pkg/apis/application/v1alpha1"
 )
 
 func TestTwoInstallationsEachDeployTheirOwnStage(t *testing.T) {
@@ -48,6 +49,10 @@ func TestTwoInstallationsEachDeployTheirOwnStage(t *testing.T) {
 		synced := len(stage.other.App(stage.otherApp).Status.History)
 		commit := stage.own.Commit(repo, Files{path: strings.Replace(read("repos/millbrook/platform/"+path), "infra-", "new-", 1)})
 		stage.own.Expect(domain("new-" + stage.name))
+		stage.own.WaitApp("infra-"+stage.name+"-certs", "the end of its sync", func(app *v1alpha1.Application) bool {
+			history := app.Status.History
+			return app.Operation == nil && len(history) > 0 && history[len(history)-1].Revision == commit
+		})
 		if app := stage.other.refresh(stage.otherApp); app.Status.Sync.Revision != commit || app.Operation != nil || len(app.Status.History) != synced {
 			t.Errorf("a commit to %s left %s at %s, with %d syncs after %d", stage.name, app.Name, app.Status.Sync.Revision, len(app.Status.History), synced)
 		}

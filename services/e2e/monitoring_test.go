@@ -312,9 +312,12 @@ func checkNames(e *Env, prometheus *sandbox.Prometheus, query promQuery) {
 				}
 			}
 		}
-		if !found || len(evaluate(e, prometheus, selector[1])) == 0 {
+		if !found {
 			e.t.Errorf("no service reports %s, which is in %s", selector[1], query.expr)
+			continue
 		}
+		// One slow scrape makes a service's series stale until the next.
+		e.Eventually("Prometheus has "+selector[1], func() bool { return len(evaluate(e, prometheus, selector[1])) > 0 })
 		for _, matcher := range promMatcher.FindAllStringSubmatch(selector[2], -1) {
 			if !own[matcher[1]] {
 				e.t.Errorf("%s has no label %s, which is in %s", selector[1], matcher[1], query.expr)

@@ -57,7 +57,9 @@ func (e *Env) Writes() Writes {
 	writes, err := e.Cluster.Writes()
 	e.Must(err)
 	return slices.DeleteFunc(writes, func(w sandbox.Write) bool {
-		return (w.User != e.User && w.User != sandbox.TokenUser) || (w.Resource == "leases" && strings.HasPrefix(w.Name, "kedge-"))
+		// Other tests use the token of a cluster that they share.
+		byToken := w.User == sandbox.TokenUser && (e.cluster != InCluster || w.Namespace == e.Namespace)
+		return (w.User != e.User && !byToken) || (w.Resource == "leases" && strings.HasPrefix(w.Name, "kedge-"))
 	})
 }
 

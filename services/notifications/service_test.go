@@ -34,9 +34,12 @@ func everyStateIsToldOnceAndInOrder(w *world) {
 	w.app("web", "1", `SUBSCRIBE.on-step.hook: steps`)
 	w.start()
 	w.gets("steps", "web 1")
-	for _, step := range []string{"2", "1", "alarm1", "alarm2", "3"} {
+	for _, step := range []string{"2", "1", "alarm1"} {
 		w.step("web", step)
 	}
+	w.eventually(w.state("web"), "on-alarm")
+	w.step("web", "alarm2")
+	w.step("web", "3")
 	w.gets("steps", "web 1", "web 2", "web alarm1", "web alarm2", "web 3")
 	w.gets("alarms", "web alarm1")
 	w.eventually(func() string { return fmt.Sprint(strings.Contains(w.state("web")(), "on-alarm")) }, "false")
