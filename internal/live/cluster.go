@@ -42,7 +42,7 @@ type Interest struct {
 	Wanted []resource.Key
 	// Read objects are kept whole like wanted ones, and claim nothing.
 	Read []resource.Key
-	// Namespace, if set, has it woken when an object that nobody wants appears there or goes.
+	// Namespace, if set, has it woken when an object that nobody wants appears there or goes, or any changes its owner.
 	Namespace string
 }
 

@@ -160,7 +160,8 @@ func (m *mirror) swap(old, next *Object) {
 		}
 	}
 	c.wakeOthers("", object.Key)
-	if !object.Dependent && (old == nil || next == nil || old.Owner != next.Owner) && len(c.wanters[object.Key]) == 0 {
+	strays := (old == nil || next == nil) && len(c.wanters[object.Key]) == 0
+	if !object.Dependent && (strays || (old != nil && next != nil && old.Owner != next.Owner)) {
 		for app := range c.byNamespace[object.Key.Namespace] {
 			c.options.Nudge(app)
 		}

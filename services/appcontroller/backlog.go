@@ -1,30 +1,48 @@
 package appcontroller
 
-import "time"
+import (
+	"errors"
+	"slices"
+	"time"
+)
 
-// backlogLimit is how long a backlog holds deletions. One that lasts longer may never end.
-const backlogLimit = 15 * time.Minute
+// An heir may be at the end of a long queue. Unlike an Application that is stuck, such a backlog moves, and peerWait
+// then counts from its last step.
 
-// backlog tells a long queue that moves from an Application that is stuck. An heir may be at the end of the queue,
-// so peerWait counts from its last step.
-type backlog struct{ began, moved time.Time }
+const (
+	// longQueued is how long an Application was in doubt, for its settling to count as a backlog's step.
+	longQueued = peerWait / 2
+	// backlogLimit ends one deletion's wait in a fleet that never catches up.
+	backlogLimit = 15 * time.Minute
+)
 
-// note is for an Application that has settled, after it was in doubt since the given time.
-func (b *backlog) note(since time.Time) {
-	now := time.Now()
-	if now.Sub(since) < peerWait/2 {
-		return
-	}
-	if now.Sub(b.moved) > peerWait {
-		b.began = now
-	}
-	b.moved = now
+var errBacklog = errors.New("other Applications are queued to render")
+
+// patience is when a wait for others ends that began at the given time.
+func (f *fleet) patience(since time.Time) time.Time {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	from := slices.MaxFunc([]time.Time{since, f.backlogMoved}, time.Time.Compare)
+	return slices.MinFunc([]time.Time{from.Add(peerWait), since.Add(backlogLimit)}, time.Time.Compare)
 }
 
-// until is when deletions stop waiting for it.
-func (b *backlog) until() time.Time {
-	if limit := b.began.Add(backlogLimit); b.moved.After(limit) {
-		return limit
-	}
-	return b.moved.Add(peerWait)
+// backlogged reports whether an Application that matters is in a backlog.
+func (f *fleet) backlogged(matters func(app string, s standing) bool) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	_, busy := f.busyWith(matters)
+	return busy && time.Since(f.backlogMoved) < peerWait
+}
+
+// backlogElsewhere counts another replica's backlog as this one's.
+func (f *fleet) backlogElsewhere() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.backlogMoved = time.Now()
+}
+
+// behindBacklog reports whether this pass waits for others, and only a backlog lets it wait so long.
+func (p *pass) behindBacklog() bool {
+	since := p.mem.peerWaitSince
+	return !since.IsZero() && time.Since(since) >= peerWait && time.Now().Before(p.fleet.patience(since))
 }

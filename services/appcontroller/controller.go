@@ -124,29 +124,23 @@ func (c *controller) adopt(snapshot *settings.Snapshot, all []*v1alpha1.AppProje
 	}
 	next := newPolicy(c.config, c.local, snapshot, all, last)
 	c.revisions.SetPolling(next.pollPeriod, next.pollJitter)
-	if settingsChanged {
-		doubts := map[standing][]string{}
-		for _, record := range c.apps.All() {
-			to := rendering
-			// A new connection starts with no knowledge of who wants what.
-			if last == nil || last.destinationOf(record) != next.destinationOf(record) {
-				to = undeclared
-			}
-			doubts[to] = append(doubts[to], record.Key())
-		}
-		for to, keys := range doubts {
-			c.fleet.unsettle(keys, to)
+	var concerned []string
+	for _, record := range c.apps.All() {
+		if settingsChanged && (last == nil || next.concerns(record, last)) {
+			concerned = append(concerned, record.Key())
 		}
 	}
+	// A cluster may get a new connection, which starts with no knowledge of who wants what.
+	c.fleet.unsettle(concerned, undeclared)
 	c.policy.Store(next)
 	if settingsChanged {
 		c.recount(c.census.all()...)
 	}
+	for _, key := range concerned {
+		c.wake(key, queue.Change)
+	}
 	for _, record := range c.apps.All() {
-		switch name := application.Project(record.Application); {
-		case last == nil || last.destinationOf(record) != next.destinationOf(record):
-			c.wake(record.Key(), queue.Change)
-		case last.projects[name] != next.projects[name] || settingsChanged:
+		if name := application.Project(record.Application); settingsChanged || last.projects[name] != next.projects[name] {
 			c.nudge(record.Key())
 		}
 	}
@@ -280,7 +274,7 @@ func (c *controller) reconcile(ctx context.Context, key string) {
 		mem = &memory{uid: record.UID, inherited: c.replica.View().Accompanied}
 		c.memories.Store(key, mem)
 	}
-	if time.Now().Before(mem.restUntil) && !awaited(record.Application) {
+	if time.Now().Before(mem.restUntil) && !awaited(record.Application) && !c.audiences.waiting(key) {
 		mem.setTimer(mem.restUntil, func() { c.wake(key, queue.Change) })
 		return
 	}

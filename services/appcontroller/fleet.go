@@ -29,7 +29,8 @@ type fleet struct {
 	mu        sync.Mutex
 	unsettled map[string]doubt
 	marks     int
-	backlog   backlog
+	// backlogMoved is when one last settled that had been long in doubt.
+	backlogMoved time.Time
 	// waiters gives those to wake when an Application comes nearer to settled or, under anyLookup, a lookup ends.
 	waiters map[string]map[string]bool
 	// dependents gives those whose depends-on names an Application, whether or not that exists.
@@ -91,8 +92,8 @@ func (f *fleet) settle(app string, mark int, to standing) {
 	old := f.unsettled[app]
 	current := old.mark <= mark
 	if current && to == settled {
-		if delete(f.unsettled, app); old.standing != settled {
-			f.backlog.note(old.since)
+		if delete(f.unsettled, app); old.standing != settled && time.Since(old.since) >= longQueued {
+			f.backlogMoved = time.Now()
 		}
 	} else if current {
 		f.unsettled[app] = doubt{standing: to, mark: old.mark, since: old.deepened(to).since}
@@ -127,21 +128,6 @@ func (f *fleet) awaitAny(waiter string, matters func(app string, s standing) boo
 		f.enlist(waiter, app)
 	}
 	return busy
-}
-
-// patience is when a wait for others ends that began at the given time.
-func (f *fleet) patience(since time.Time) time.Time {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return slices.MaxFunc([]time.Time{since.Add(peerWait), f.backlog.until()}, time.Time.Compare)
-}
-
-// backlogged reports whether an Application that matters is in a queue that moves.
-func (f *fleet) backlogged(matters func(app string, s standing) bool) bool {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	_, busy := f.busyWith(matters)
-	return busy && time.Now().Before(f.backlog.until())
 }
 
 // quiet waits until no unsettled Application matters. It is false if ctx ends first.

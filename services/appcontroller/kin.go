@@ -119,6 +119,9 @@ func (p *pass) contested(doomed []*live.Object) bool {
 	// Its own next commit may want the object back, too.
 	unsettled := p.pending || p.awaitLookup(repositories) || p.fleet.awaitAny(p.key, p.mayContest(repositories, parent))
 	if unsettled && p.waitForPeers() {
+		if p.behindBacklog() {
+			p.holdFor(errBacklog)
+		}
 		return true
 	}
 	except := p.key

@@ -33,7 +33,8 @@ func (p *pass) noteLapse(err error) {
 	case p.pending:
 	case p.unrendered || childless:
 		next := lapse{since: time.Now(), childless: childless}
-		if last, had := p.lapses.Load(p.key); had {
+		// A parent whose own prune waits for a backlog is not broken, and its children must not get ahead of it.
+		if last, had := p.lapses.Load(p.key); had && (!childless || !p.behindBacklog()) {
 			next.since = last.(lapse).since
 		}
 		p.lapses.Store(p.key, next)

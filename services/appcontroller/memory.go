@@ -13,7 +13,7 @@ import (
 	"github.com/kedge-cd/kedge/internal/revision"
 )
 
-// memory is what one Application's passes keep between them. Losing it costs time, and changes no outcome.
+// memory is what one Application's passes keep between them. Losing it costs time, and never safety.
 type memory struct {
 	uid      types.UID
 	timer    *time.Timer

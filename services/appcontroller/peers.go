@@ -55,9 +55,9 @@ type inquiry struct {
 
 // answer is what they said. This replica's store holds every status that they had written by then.
 type answer struct {
-	err     error
-	settled bool
-	claims  []*controllerv1.Claim
+	err                 error
+	settled, backlogged bool
+	claims              []*controllerv1.Claim
 	// asked is when, and edits is the controller's count then.
 	asked time.Time
 	edits int64
@@ -138,6 +138,10 @@ func (c *controller) ask(ctx context.Context, shares *lease.View, q question) an
 	a.overtaken = position != c.revisions.Position(request.GetRepositories())
 	for _, response := range responses {
 		a.settled, a.claims = a.settled && response.GetSettled(), append(a.claims, response.GetClaims()...)
+		a.backlogged = a.backlogged || response.GetBacklogged()
+	}
+	if a.backlogged {
+		c.fleet.backlogElsewhere()
 	}
 	return a
 }
@@ -183,7 +187,7 @@ func (p *pass) askWhoWants(shares *lease.View, doomed []*live.Object, request *c
 		SettleRequest: request, set: types.NamespacedName{Namespace: p.app.Namespace, Name: application.SetOf(p.app)}, until: p.fleet.patience(p.peerWaitSince),
 	})
 	// A parent may have made or changed an Application at a replica that had answered already.
-	if answered && (time.Since(a.asked) > 2*peerWait || (patient && (a.overtaken || a.edits != p.edits.Load()))) {
+	if answered && (time.Since(a.asked) > 2*peerWait || (patient && (a.backlogged || a.overtaken || a.edits != p.edits.Load()))) {
 		answered = false
 		q.job = nil
 		p.wakeAt(time.Now())
@@ -193,6 +197,8 @@ func (p *pass) askWhoWants(shares *lease.View, doomed []*live.Object, request *c
 			// What an outage has hidden gets the whole wait, once it shows.
 			p.mem.peerWaitSince = time.Time{}
 			p.holdFor(q.fault)
+		} else if p.behindBacklog() {
+			p.holdFor(errBacklog)
 		}
 		return false
 	}

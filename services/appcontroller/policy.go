@@ -3,11 +3,14 @@ package appcontroller
 import (
 	"log/slog"
 	"maps"
+	"slices"
 	"strconv"
 	"time"
 
+	"google.golang.org/protobuf/proto"
 	"k8s.io/client-go/rest"
 
+	"github.com/kedge-cd/kedge/internal/application"
 	"github.com/kedge-cd/kedge/internal/appstore"
 	"github.com/kedge-cd/kedge/internal/clusters"
 	"github.com/kedge-cd/kedge/internal/health"
@@ -85,6 +88,15 @@ func (p *policy) destinationOf(app *appstore.Record) destinationKey {
 		return destinationKey{}
 	}
 	return destinationKey{fingerprint: cluster.Fingerprint, tracking: p.tracking}
+}
+
+// concerns reports whether an Application has other rules than it had, or reaches its cluster or a source in another way.
+func (p *policy) concerns(app *appstore.Record, last *policy) bool {
+	name := application.Project(app.Application)
+	return p.rulebook != last.rulebook || p.destinationOf(app) != last.destinationOf(app) ||
+		slices.ContainsFunc(application.SpecSources(app.Application).List, func(s v1alpha1.ApplicationSource) bool {
+			return !proto.Equal(p.settings.Repository(s.RepoURL, name), last.settings.Repository(s.RepoURL, name))
+		})
 }
 
 func projectsDiffer(old map[string]*projectRules, all []*v1alpha1.AppProject) bool {

@@ -51,9 +51,7 @@ func (s *service) Settle(ctx context.Context, request *controllerv1.SettleReques
 	patience, stop := context.WithDeadline(ctx, deadline.Add(-answerTime))
 	defer stop()
 	response := &controllerv1.SettleResponse{Settled: c.fleet.quiet(patience, matters), ResourceVersion: c.apps.Newest()}
-	if !response.GetSettled() && c.fleet.backlogged(matters) {
-		return nil, status.Error(codes.Aborted, "Applications are still waiting for their turn")
-	}
+	response.Backlogged = !response.GetSettled() && c.fleet.backlogged(matters)
 	if fault := c.lapsed("", request.GetServer(), request.GetRepositories(), request.GetParent()); fault != nil {
 		return nil, status.Error(codes.FailedPrecondition, fault.Error())
 	}

@@ -76,6 +76,13 @@ func (a *audiences) latest(key string) (*view, <-chan struct{}) {
 	return a.byApp[key].latest, a.byApp[key].replaced
 }
 
+// waiting reports whether an audience has yet to get its first view.
+func (a *audiences) waiting(key string) bool {
+	a.mu.RLock()
+	defer a.mu.RUnlock()
+	return a.byApp[key] != nil && a.byApp[key].latest == nil
+}
+
 // show calls look only if there is an audience. A nil view leaves the last one standing.
 func (a *audiences) show(key string, look func() *view) {
 	a.mu.RLock()

@@ -42,7 +42,7 @@ func TestAPruneWaitsForAQueueThatMoves(t *testing.T) {
 	for name, c := range map[string]struct{ moves, want time.Duration }{
 		"stuck":           {0, peerWait},
 		"long":            {5 * time.Minute, 5*time.Minute + peerWait},
-		"that never ends": {time.Hour, peerWait/2 + backlogLimit + time.Second},
+		"that never ends": {time.Hour, backlogLimit},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			f, mem, began := newFleet(func(string) {}), &memory{}, time.Now()
@@ -56,11 +56,26 @@ func TestAPruneWaitsForAQueueThatMoves(t *testing.T) {
 					f.settle(apps[i], f.mark(apps[i]), settled)
 				}
 			}
-			if waited := time.Since(began); waited != c.want || f.backlogged(func(string, standing) bool { return true }) {
-				t.Errorf("behind a queue %s it waited %s, want %s, and no longer on another replica", name, waited, c.want)
+			if waited := time.Since(began); waited != c.want {
+				t.Errorf("behind a queue %s it waited %s, want %s", name, waited, c.want)
+			}
+			if got := f.backlogged(func(string, standing) bool { return true }); got != (c.want == backlogLimit) {
+				t.Errorf("behind a queue %s, another replica hears of a backlog: %t", name, got)
 			}
 		})
 	}
+}
+
+func TestAnotherReplicasBacklogHoldsAPrune(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, mem := newFleet(func(string) {}), &memory{}
+		passIn(f, mem).waitForPeers()
+		time.Sleep(peerWait)
+		f.backlogElsewhere()
+		if p := passIn(f, mem); !p.waitForPeers() || !p.behindBacklog() {
+			t.Error("the prune goes ahead, or does not know why it waits")
+		}
+	})
 }
 
 func TestARenderThatIsBeingRetriedAsksForNoPass(t *testing.T) {

@@ -815,8 +815,10 @@ type SettleResponse struct {
 	// The newest change of any Application that the replica knows of.
 	ResourceVersion string `protobuf:"bytes,1,opt,name=resource_version,json=resourceVersion,proto3" json:"resource_version,omitempty"`
 	// False if the wait reached its limit.
-	Settled       bool     `protobuf:"varint,2,opt,name=settled,proto3" json:"settled,omitempty"`
-	Claims        []*Claim `protobuf:"bytes,3,rep,name=claims,proto3" json:"claims,omitempty"`
+	Settled bool     `protobuf:"varint,2,opt,name=settled,proto3" json:"settled,omitempty"`
+	Claims  []*Claim `protobuf:"bytes,3,rep,name=claims,proto3" json:"claims,omitempty"`
+	// True if those that are not settled are in a long queue that moves.
+	Backlogged    bool `protobuf:"varint,4,opt,name=backlogged,proto3" json:"backlogged,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -872,6 +874,13 @@ func (x *SettleResponse) GetClaims() []*Claim {
 	return nil
 }
 
+func (x *SettleResponse) GetBacklogged() bool {
+	if x != nil {
+		return x.Backlogged
+	}
+	return false
+}
+
 var File_kedge_controller_v1_controller_proto protoreflect.FileDescriptor
 
 const file_kedge_controller_v1_controller_proto_rawDesc = "" +
@@ -920,11 +929,14 @@ const file_kedge_controller_v1_controller_proto_rawDesc = "" +
 	"\aobjects\x18\a \x03(\v2\x18.kedge.controller.v1.KeyR\aobjects\"A\n" +
 	"\x05Claim\x12\x16\n" +
 	"\x06object\x18\x01 \x01(\rR\x06object\x12 \n" +
-	"\vapplication\x18\x02 \x01(\tR\vapplication\"\x89\x01\n" +
+	"\vapplication\x18\x02 \x01(\tR\vapplication\"\xa9\x01\n" +
 	"\x0eSettleResponse\x12)\n" +
 	"\x10resource_version\x18\x01 \x01(\tR\x0fresourceVersion\x12\x18\n" +
 	"\asettled\x18\x02 \x01(\bR\asettled\x122\n" +
-	"\x06claims\x18\x03 \x03(\v2\x1a.kedge.controller.v1.ClaimR\x06claims*q\n" +
+	"\x06claims\x18\x03 \x03(\v2\x1a.kedge.controller.v1.ClaimR\x06claims\x12\x1e\n" +
+	"\n" +
+	"backlogged\x18\x04 \x01(\bR\n" +
+	"backlogged*q\n" +
 	"\x06Detail\x12\x16\n" +
 	"\x12DETAIL_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rDETAIL_HEALTH\x10\x01\x12\x16\n" +
