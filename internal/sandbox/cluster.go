@@ -213,12 +213,18 @@ func (c *Cluster) UserKubeconfig(namespace, user string, groups ...string) (stri
 	}
 	const name = "kedge-sandbox"
 	path := filepath.Join(c.dir, user+"@"+namespace+".kubeconfig")
-	return path, clientcmd.WriteToFile(clientcmdapi.Config{
+	// A program that is starting may be reading an earlier one, so it is replaced whole.
+	draft := path + "." + rand.Text()
+	err = clientcmd.WriteToFile(clientcmdapi.Config{
 		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: c.Config.Host, CertificateAuthorityData: c.ca.certPEM}},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {ClientCertificateData: pair.certPEM, ClientKeyData: pair.keyPEM}},
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name, Namespace: namespace}},
 		CurrentContext: name,
-	}, path)
+	}, draft)
+	if err != nil {
+		return "", err
+	}
+	return path, os.Rename(draft, path)
 }
 
 // EnsureNamespace creates a namespace unless it exists.
